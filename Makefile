@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint proofs bench
+
+demo: .venv/.core
+	$(BIN)/exactdp solve robot
+
+test: .venv/.test proofs
+	$(BIN)/pytest
+
+lint: .venv/.test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+proofs: .venv/.test
+	$(BIN)/python -m proofs.build
+
+bench: .venv/.bench
+	$(BIN)/python -m tests.benchmarks $(if $(QVBS),--qvbs $(QVBS))
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.core: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/.test .venv/.bench: .venv/.%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	touch $@

@@ -1,0 +1,62 @@
+"""The probability of reaching a goal without passing an avoided state.
+
+A fixed point alone could overstate it, by waiting in a loop for ever. A rank that can always fall rules that out.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from exactdp.kernel.gaps import attains, ties
+from exactdp.kernel.model import Policy, Ratio, Rational, Vector
+from exactdp.kernel.scaling import Row, Scaled, dot
+
+
+class Chances(NamedTuple):
+    """The probabilities x/d, and a rank for each state."""
+
+    x: Vector
+    d: int
+    rank: Sequence[int]
+
+
+def descends(row: Row, rank: Sequence[int], s: int) -> bool:
+    """The action may lead to a state of lower rank."""
+    _, _, terms = row
+    return any([w > 0 and rank[t] < rank[s] for w, t in terms])
+
+
+def gaps(rows: Sequence[Row], x: Vector, s: int) -> list[Rational]:
+    """Px − x, for each action of s."""
+    return [dot(terms, x) - scale * x[s] for scale, _, terms in rows]
+
+
+def holds_at(
+    m: Scaled, goal: Sequence[bool], avoid: Sequence[bool], minimize: bool, policy: Policy, c: Chances, s: int
+) -> bool:
+    """x is a fixed point in s. If it is positive, the policy descends; for a minimum, every action does."""
+    rows = m.rows[s]
+    if goal[s]:
+        return c.x[s] == c.d
+    if avoid[s] or len(rows) == 0:
+        return c.x[s] == 0
+    if not attains(gaps(rows, c.x, s), policy[s], minimize):
+        return False
+    must_descend = rows if minimize else [rows[policy[s]]]
+    return c.x[s] == 0 or (c.x[s] > 0 and all([descends(row, c.rank, s) for row in must_descend]))
+
+
+def accepts(m: Scaled, goal: Sequence[bool], avoid: Sequence[bool], minimize: bool, policy: Policy, c: Chances) -> bool:
+    """Is x/d the optimal probability, and ``policy`` optimal?"""
+    return m.valid and c.d > 0 and all(holds_at(m, goal, avoid, minimize, policy, c, s) for s in range(len(m.rows)))
+
+
+def q_values(m: Scaled, goal: Sequence[bool], avoid: Sequence[bool], c: Chances, s: int) -> list[Ratio]:
+    """Q(s, ·) = P x/d. In a goal or an avoided state the outcome is settled, whatever comes next."""
+    if goal[s] or avoid[s]:
+        return [(c.x[s], c.d) for _ in m.rows[s]]
+    return [(dot(terms, c.x), scale * c.d) for scale, _, terms in m.rows[s]]
+
+
+def optimal_actions(m: Scaled, goal: Sequence[bool], avoid: Sequence[bool], c: Chances, s: int) -> list[int]:
+    """The actions with Q(s, a) = V(s)."""
+    return ties([top * c.d - c.x[s] * bottom for top, bottom in q_values(m, goal, avoid, c, s)])
