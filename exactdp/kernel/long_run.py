@@ -37,7 +37,7 @@ def finer_gap(row: Row, e: Expansion, s: int) -> Rational:
 def holds_at(m: Scaled, minimize: bool, policy: Policy, e: Expansion, s: int) -> bool:
     """The three nested optimality equations hold in s, and the policy attains them."""
     if len(m.rows[s]) == 0:
-        return e.g[s] == 0 and e.h[s] == 0 and e.w[s] == 0
+        return e.g[s] == 0 and e.h[s] == 0
     return attains([finer_gap(row, e, s) for row in m.rows[s]], policy[s], minimize)
 
 

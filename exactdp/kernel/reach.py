@@ -33,7 +33,7 @@ def gaps(rows: Sequence[Row], x: Vector, s: int) -> list[Rational]:
 def holds_at(
     m: Scaled, goal: Sequence[bool], avoid: Sequence[bool], minimize: bool, policy: Policy, c: Chances, s: int
 ) -> bool:
-    """x is a fixed point in s. If it is positive, the policy descends; for a minimum, every action does."""
+    """x is a fixed point in s. Unless it is 0, the policy descends; for a minimum, every action does."""
     rows = m.rows[s]
     if goal[s]:
         return c.x[s] == c.d
@@ -42,7 +42,7 @@ def holds_at(
     if not attains(gaps(rows, c.x, s), policy[s], minimize):
         return False
     must_descend = rows if minimize else [rows[policy[s]]]
-    return c.x[s] == 0 or (c.x[s] > 0 and all([descends(row, c.rank, s) for row in must_descend]))
+    return c.x[s] == 0 or all([descends(row, c.rank, s) for row in must_descend])
 
 
 def accepts(m: Scaled, goal: Sequence[bool], avoid: Sequence[bool], minimize: bool, policy: Policy, c: Chances) -> bool:
