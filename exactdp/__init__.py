@@ -1,0 +1,89 @@
+"""Exact solutions of finite Markov decision processes, each checked by a kernel that is proved sound.
+
+Names are imported on first use, so that a small job never waits for a large library.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from exactdp import checks as checks
+    from exactdp import strategies as strategies
+    from exactdp.algorithms import asynchronous_value_iteration as asynchronous_value_iteration
+    from exactdp.algorithms import modified_policy_iteration as modified_policy_iteration
+    from exactdp.algorithms import policy_evaluation as policy_evaluation
+    from exactdp.algorithms import policy_iteration as policy_iteration
+    from exactdp.algorithms import prioritized_sweeping as prioritized_sweeping
+    from exactdp.algorithms import q_learning as q_learning
+    from exactdp.algorithms import value_iteration as value_iteration
+    from exactdp.auditing import audit as audit
+    from exactdp.auditing.fuzzing import fuzz as fuzz
+    from exactdp.errors import ExactDPError as ExactDPError
+    from exactdp.errors import InvalidArgument as InvalidArgument
+    from exactdp.errors import InvalidModel as InvalidModel
+    from exactdp.errors import Rejected as Rejected
+    from exactdp.errors import TooLarge as TooLarge
+    from exactdp.evaluation import evaluate as evaluate
+    from exactdp.formats import example as example
+    from exactdp.formats import load as load
+    from exactdp.formats import save as save
+    from exactdp.formats.arrays import from_arrays as from_arrays
+    from exactdp.formats.arrays import to_arrays as to_arrays
+    from exactdp.formats.certificates import load_certificate as load_certificate
+    from exactdp.formats.certificates import save_certificate as save_certificate
+    from exactdp.formats.exploration import explore as explore
+    from exactdp.formats.gymnasium import from_gymnasium as from_gymnasium
+    from exactdp.formats.quantecon import from_quantecon as from_quantecon
+    from exactdp.model import END as END
+    from exactdp.model import MDP as MDP
+    from exactdp.model import Terminal as Terminal
+    from exactdp.numbers import to_decimal as to_decimal
+    from exactdp.numbers import to_text as to_text
+    from exactdp.progress import show_progress as show_progress
+    from exactdp.solvers import Solution as Solution
+    from exactdp.solvers import enclose as enclose
+    from exactdp.solvers import solve as solve
+    from exactdp.solvers import solve_average as solve_average
+    from exactdp.solvers import solve_reach as solve_reach
+    from exactdp.solvers import solve_until as solve_until
+    from exactdp.solvers import verify as verify
+    from exactdp.symbolic import blackwell as blackwell
+    from exactdp.symbolic import sensitivity as sensitivity
+
+__version__ = "0.1.0"
+
+_NAMES_BY_MODULE = {
+    "algorithms": "asynchronous_value_iteration modified_policy_iteration policy_evaluation policy_iteration "
+    "prioritized_sweeping q_learning value_iteration",
+    "auditing": "audit",
+    "auditing.fuzzing": "fuzz",
+    "errors": "ExactDPError InvalidArgument InvalidModel Rejected TooLarge",
+    "evaluation": "evaluate",
+    "formats": "example load save",
+    "formats.arrays": "from_arrays to_arrays",
+    "formats.certificates": "load_certificate save_certificate",
+    "formats.exploration": "explore",
+    "formats.gymnasium": "from_gymnasium",
+    "formats.quantecon": "from_quantecon",
+    "model": "END MDP Terminal",
+    "numbers": "to_decimal to_text",
+    "progress": "show_progress",
+    "solvers": "Solution enclose solve solve_average solve_reach solve_until verify",
+    "symbolic": "blackwell sensitivity",
+}
+_HOMES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
+_SUBMODULES = ("checks", "strategies")
+
+if not TYPE_CHECKING:  # type checkers read the imports above, and so still catch a misspelt name
+    __all__ = [*_HOMES, *_SUBMODULES]
+
+    def __getattr__(name: str) -> Any:
+        if name in _SUBMODULES:
+            return import_module(f"exactdp.{name}")
+        if name not in _HOMES:
+            raise AttributeError(f"module 'exactdp' has no attribute {name!r}")
+        globals()[name] = found = getattr(import_module(f"exactdp.{_HOMES[name]}"), name)
+        return found
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,0 +1,103 @@
+"""A model as a reader hands it over: flat, numbered, and not yet validated."""
+
+import gc
+from array import array
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from enum import Enum
+from fractions import Fraction
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+from exactdp.errors import quoted
+
+State = Any  # any hashable value
+ActionName = Any
+
+
+class Marker(Enum):
+    """Names that no user's state or action can clash with."""
+
+    END = "END"  # as a next state: the episode ends
+    PAYOFF = "PAYOFF"  # the hidden action by which a terminal state pays and ends
+
+    def __repr__(self) -> str:
+        return self.value
+
+    __str__ = __repr__
+
+
+END, PAYOFF = Marker.END, Marker.PAYOFF
+
+
+class Terminal(NamedTuple):
+    """In a table, a terminal state that is worth ``payoff`` instead of 0."""
+
+    payoff: Any
+
+
+class Draft(NamedTuple):
+    """Rows are the actions of state 0, then of state 1, and so on. Outcomes follow the rows' order."""
+
+    states: Sequence[State]
+    actions: Sequence[tuple[ActionName, ...]]  # by state
+    first_outcome: Sequence[int]  # by row, and then the number of outcomes
+    target: Sequence[int]  # by outcome: a state's number, or len(states) for END
+    probability: Sequence[int]  # by outcome: a place in ``numbers``
+    reward: Sequence[int]
+    numbers: Sequence[Any]  # each distinct number or expression, as it was written
+    locate: Callable[[int], str] | None = None  # where a file has this outcome, such as "line 7"
+    notes: Sequence[str] = ()
+    cells: Mapping[State, tuple[int, int]] | None = None  # for a grid world: (row from the top, column)
+
+    def row_name(self, row: int) -> str:
+        """The state and action of a row, for a message."""
+        first_row = [0, *accumulate(map(len, self.actions))]
+        s = bisect_right(first_row, row) - 1
+        return place(self.states[s], self.actions[s][row - first_row[s]])
+
+    def row_place(self, row: int) -> str:
+        """Where a row begins."""
+        return f"{self.locate(self.first_outcome[row])}, {self.row_name(row)}" if self.locate else self.row_name(row)
+
+    def outcome_place(self, outcome: int) -> str:
+        """Where an outcome stands."""
+        name = self.row_name(bisect_right(self.first_outcome, outcome) - 1)
+        return f"{self.locate(outcome)}, {name}" if self.locate else name
+
+
+def place(state: State, action: ActionName) -> str:
+    """How messages name an action."""
+    return f"state {quoted(state)}" + ("" if action is PAYOFF else f", action {quoted(action)}")
+
+
+class Numbering(dict[Any, int]):
+    """Numbers each key when it is first looked up."""
+
+    def __missing__(self, key: Any) -> int:
+        self[key] = number = len(self)
+        return number
+
+
+def pool(*columns: Iterable[Any]) -> tuple[list[Any], list[Sequence[int]]]:
+    """The distinct numbers of some columns, and each column as places among them."""
+    keys = Numbering()
+    # A Fraction is slow to hash, and equal numbers of different types may be read differently.
+    places: list[Sequence[int]] = [
+        array("i", [keys[x.as_integer_ratio() if type(x) is Fraction else (type(x), x)] for x in column])
+        for column in columns
+    ]
+    return [b if isinstance(a, type) else Fraction(a, b) for a, b in keys], places
+
+
+@contextmanager
+def without_collection() -> Iterator[None]:
+    """Pause the cycle collector, which would scan millions of new tuples many times and find nothing."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

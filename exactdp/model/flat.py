@@ -1,0 +1,55 @@
+"""How a model is stored, and the step from there to the kernel's input."""
+
+from array import array
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import accumulate, islice, pairwise
+from typing import Any, NamedTuple, cast
+
+from exactdp.kernel.model import Action, Model, Rational
+from exactdp.kernel.scaling import Scaled, scale_model
+from exactdp.model.draft import Draft
+from exactdp.numbers import Expression, for_kernel
+
+
+class Flat(NamedTuple):
+    """Outcomes in flat arrays of 32-bit integers. Where an outcome leads to END, that is one more, terminal, state."""
+
+    first_row: Sequence[int]  # by state, and then the number of rows
+    first_outcome: Sequence[int]  # by row, and then the number of outcomes
+    target: Sequence[int]
+    probability: Sequence[int]  # places in ``formulas``
+    reward: Sequence[int]
+    formulas: tuple[Fraction | Expression, ...]
+
+    def span(self, row: int) -> range:
+        """The outcomes of one row."""
+        return range(self.first_outcome[row], self.first_outcome[row + 1])
+
+    def nested(self, numbers: Sequence[Any]) -> Iterator[list[Action]]:
+        """Each state's actions as the kernel takes them, with ``numbers`` standing for the formulas."""
+        states = list(range(len(self.first_row) - 1))  # so that outcomes share one int object for each state
+        outcomes = zip(
+            map(numbers.__getitem__, self.probability),
+            map(states.__getitem__, self.target),
+            map(numbers.__getitem__, self.reward),
+        )
+        actions = (list(islice(outcomes, end - start)) for start, end in pairwise(self.first_outcome))
+        return (list(islice(actions, end - start)) for start, end in pairwise(self.first_row))
+
+    def scaled(self, numbers: Sequence[Fraction]) -> Scaled:
+        """The kernel's integer form. States are made one at a time, since it reads each only once."""
+        plain: Sequence[Rational] = for_kernel(x.numerator if x.denominator == 1 else x for x in numbers)
+        return scale_model(cast(Model, self.nested(plain)))
+
+
+def _packed(column: Any) -> Sequence[int]:
+    return array("i", column.astype("i").tobytes() if hasattr(column, "astype") else column)
+
+
+def flatten(draft: Draft, formulas: Sequence[Fraction | Expression]) -> Flat:
+    """Pack a draft, whose columns may be lists or NumPy arrays."""
+    target = _packed(draft.target)
+    counts = [*map(len, draft.actions), *([0] if len(draft.states) in target else [])]
+    columns = _packed(draft.first_outcome), target, _packed(draft.probability), _packed(draft.reward)
+    return Flat(array("i", [0, *accumulate(counts)]), *columns, tuple(formulas))

@@ -1,0 +1,58 @@
+"""The read-only mappings that models and results hand out."""
+
+from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
+from itertools import islice
+from typing import Any, TypeVar
+
+from exactdp.errors import UnknownName, quoted, suggestion
+from exactdp.numbers import abbreviated
+
+V = TypeVar("V")
+_SHOWN = 30
+
+
+class FrozenMap(Mapping[Any, V]):
+    """Maps each key to ``entry(positions[key])``, worked out when it is asked for."""
+
+    __slots__ = ("_entry", "_positions")
+
+    def __init__(self, positions: Mapping[Any, int], entry: Callable[[int], V]) -> None:
+        self._positions, self._entry = positions, entry
+
+    @staticmethod
+    def of(items: Mapping[Any, V]) -> "FrozenMap[V]":
+        """A frozen copy."""
+        return FrozenMap({key: k for k, key in enumerate(items)}, list(items.values()).__getitem__)
+
+    def __getitem__(self, key: Any) -> V:
+        try:
+            position = self._positions[key]
+        except KeyError:
+            raise UnknownName(f"there is no entry for {quoted(key)}. {suggestion(key, self._positions)}") from None
+        return self._entry(position)
+
+    def get(self, key: Any, default: Any = None) -> Any:
+        return self[key] if key in self._positions else default
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._positions
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._positions)
+
+    def __len__(self) -> int:
+        return len(self._positions)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return FrozenMap.of, (dict(self),)
+
+    def __repr__(self) -> str:
+        entries = [f"{key!r}: {_shown(self[key])}" for key in islice(self, _SHOWN)]
+        return "{" + ", ".join(entries) + (f", … {len(self) - _SHOWN:,} more}}" if len(self) > _SHOWN else "}")
+
+
+def _shown(entry: object) -> str:
+    if isinstance(entry, Fraction):
+        return f"Fraction({abbreviated(entry.numerator, 60)}, {abbreviated(entry.denominator, 60)})"
+    return repr(entry)

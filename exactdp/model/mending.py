@@ -1,0 +1,137 @@
+"""Rows of probabilities that don't sum to 1: mend machine rounding, and refuse the rest."""
+
+import struct
+from array import array
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+from gmpy2 import mpq
+
+from exactdp.errors import InvalidModel
+from exactdp.kernel.scaling import Scaled
+from exactdp.model.draft import Draft
+from exactdp.model.flat import Flat
+from exactdp.numbers import abbreviated, to_decimal, to_fraction
+from exactdp.numbers.reading import (
+    PRINTED_DIGITS,
+    SIMPLE_DIGITS,
+    float_bits,
+    is_float,
+    shortest_decimal,
+    significant_digits,
+    simple_fraction,
+)
+
+
+def invalid_rows(scaled: Scaled) -> list[int]:
+    """The rows that made the kernel call a model invalid."""
+    rows = (row for actions in scaled.rows for row in actions)
+    return [k for k, (scale, _, terms) in enumerate(rows) if sum(w for w, _ in terms) != scale or min(terms)[0] < 0]
+
+
+def _rounding(written: Any) -> float:
+    """How far a machine may have moved this probability. Typed numbers are exact."""
+    if isinstance(written, str | Decimal):
+        digits = significant_digits(str(written))
+        return max(0.5 * 10.0**-digits, 2.0**-51) if digits >= PRINTED_DIGITS else 0
+    if not is_float(written):
+        return 0
+    printed = _rounding(shortest_decimal(written))
+    widened = printed and written <= 1 and struct.unpack("f", struct.pack("f", written))[0] == written
+    return max(printed, 2.0 ** (1 - min(float_bits(written), 23 if widened else 52)))
+
+
+def _refusal(row: Sequence[Fraction], total: Any) -> str:
+    if not row:
+        return "it has no outcomes. Give it one, or remove the action."
+    if min(row) < 0:
+        return f"the probability {to_decimal(min(row), 12)} is negative. Probabilities lie between 0 and 1."
+    shown = to_decimal(total, 12)
+    found = f"probabilities sum to {abbreviated(total) if shown == '1' else shown}, not 1."
+    if abs(total - 100) < 1:
+        return f"{found} If they are percentages, write them like '60%'."
+    if total == 0:
+        return f"{found} Give the action an outcome, or remove it."
+    if abs(total - 1) <= mpq(1, 50):
+        fix = "If they were rounded, give exact fractions, such as '1/3' for '0.333'"
+    else:
+        fix = "Look for a missing, repeated or mistyped outcome"
+    return f"{found} {fix}, or rescale them with normalize=True (--normalize)."
+
+
+def mend(
+    draft: Draft, flat: Flat, numbers: Sequence[Any], rows: Iterable[int], normalize: bool
+) -> tuple[Flat, list[str]]:
+    """Make each of these rows sum to 1, and say what was changed. ``numbers`` are the formulas' values."""
+    formulas, probability = list(flat.formulas), array("i", flat.probability)
+    changed: dict[str, list[int]] = {
+        "missed 1 by machine rounding, and were mended": [],
+        "were rescaled to sum to 1": [],
+    }
+    mended, rescaled = changed.values()
+
+    @cache
+    def rounding(k: int) -> float:
+        return _rounding(draft.numbers[k]) if k < len(draft.numbers) else 0
+
+    @cache
+    def repair(places: tuple[int, ...]) -> tuple[list[int], list[int] | None]:
+        """The row's new places, and the list of changes that it belongs on."""
+        row = [numbers[k] for k in places]
+        total = sum(map(mpq, row))
+        if total == 1 and min(row) >= 0:
+            return list(places), None
+        constant = all(isinstance(formulas[k], Fraction) for k in places)
+        if constant and (new := _unrounded(row, total, [rounding(k) for k in places])):
+            kind = mended
+        elif constant and normalize and total > 0 and min(row) >= 0:
+            new, kind = [to_fraction(p / total) for p in row], rescaled
+        else:
+            raise InvalidModel(_refusal(row, total))
+        new_places = []
+        for k, before, after in zip(places, row, new):
+            new_places.append(k if after is before else len(formulas))
+            formulas.extend([] if after is before else [after])
+        return new_places, kind
+
+    for k in rows:
+        span = slice(flat.first_outcome[k], flat.first_outcome[k + 1])
+        try:
+            places, kind = repair(tuple(probability[span]))
+        except InvalidModel as error:
+            raise InvalidModel(f"{draft.row_place(k)}: {error}") from None
+        probability[span] = array("i", places)
+        if kind is not None:
+            kind.append(k)
+    notes = [f"The probabilities of {_listed(draft, found)} {what}." for what, found in changed.items() if found]
+    return flat._replace(probability=probability, formulas=tuple(formulas)), notes
+
+
+def _unrounded(row: list[Fraction], total: Any, rounding: list[float]) -> list[Fraction] | None:
+    """The smallest change that undoes machine rounding: simple fractions, else the largest entry takes the gap."""
+    slack = max(rounding, default=0)
+    if not slack or abs(total - 1) > len(row) * mpq(slack):
+        return None
+    if min(row) < 0:  # such as 1 - 0.8 - 0.2, which floats put just below 0
+        noise = all(p >= 0 or (r and p >= -r and r < 2.0**-50) for p, r in zip(row, rounding))
+        row = [max(p, Fraction(0)) for p in row]
+        return _unrounded(row, sum(map(mpq, row)), rounding) if noise else None
+    simple: list[Fraction] = []
+    for p, r in zip(row, rounding):
+        fraction = simple_fraction(p, r, SIMPLE_DIGITS if r < 1e-9 else 4) if r and p else p
+        if fraction is None:
+            break
+        simple.append(fraction)
+    if len(simple) == len(row) and sum(simple) == 1:
+        return simple
+    largest = row.index(max(row))
+    taken = to_fraction(row[largest] + 1 - total)
+    return [taken if k == largest else p for k, p in enumerate(row)] if taken >= 0 else None
+
+
+def _listed(draft: Draft, rows: list[int]) -> str:
+    others = len(rows) - 1
+    return draft.row_name(rows[0]) + (f" and of {others:,} more action{'s' * (others > 1)}" if others else "")

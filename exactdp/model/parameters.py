@@ -1,0 +1,99 @@
+"""A model's numbers: reading them, and giving their parameters values."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from fractions import Fraction
+from typing import Any
+
+from exactdp.errors import ExactDPError, InvalidArgument, InvalidModel, quoted, suggestion
+from exactdp.model.draft import Draft
+from exactdp.numbers import Expression, abbreviated, read_formula, to_decimal
+
+Formula = Fraction | Expression
+Parameters = Mapping[str, Fraction | None]  # None leaves a parameter free
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Put the place in front of any error's message."""
+    try:
+        yield
+    except ExactDPError as error:
+        raise type(error)(f"{place}: {error}") from None
+
+
+def number_place(draft: Draft, k: int) -> str:
+    """Where the k-th distinct number is first used."""
+    uses = (o for o, pair in enumerate(zip(draft.probability, draft.reward)) if k in pair)
+    outcome = next(uses, None)
+    if outcome is None:
+        return "a number"
+    return f"{draft.outcome_place(outcome)}, {'probability' if draft.probability[outcome] == k else 'reward'}"
+
+
+def read_parameters(given: Mapping[Any, Any]) -> dict[str, Fraction | None]:
+    """Names may be SymPy symbols, and None or the symbol itself as a value leaves the parameter free."""
+    if not isinstance(given, Mapping):
+        raise InvalidArgument(f"parameters map names to values, like {{'alpha': 0.6}}, not {quoted(given)}.")
+    parameters: dict[str, Fraction | None] = {}
+    for key, value in given.items():
+        name = str(key)
+        with located(f"parameter {quoted(name)}"):
+            if not name.isidentifier():
+                raise InvalidModel("that isn't a name. Use letters, digits and _, beginning with a letter.")
+            formula = None if value is None else read_formula(value)
+            if isinstance(formula, Expression) and formula.tree != name:
+                raise InvalidModel(f"its value {quoted(str(formula))} is not a number. Give one, like 0.6 or 3/5.")
+        parameters[name] = formula if isinstance(formula, Fraction) else None
+    return parameters
+
+
+def declare(written: Any, parameters: dict[str, Fraction | None]) -> Formula:
+    """Read a formula. SymPy's symbols join ``parameters``, but a name in text must be there already."""
+    formula = read_formula(written)
+    for name in formula.names if isinstance(formula, Expression) else ():
+        if name not in parameters and isinstance(written, str):
+            hint = suggestion(name, parameters) if parameters else "Write a number like 0.6 or 3/5, or declare it."
+            raise InvalidModel(f"{quoted(name)} is neither a number nor a declared parameter. {hint}")
+        parameters.setdefault(name, None)
+    return formula
+
+
+def read_formulas(draft: Draft, parameters: dict[str, Fraction | None]) -> list[Formula]:
+    """Read each distinct number of a draft once."""
+    formulas: list[Formula] = []
+    try:
+        for written in draft.numbers:
+            formulas.append(declare(written, parameters))
+    except ExactDPError as error:
+        raise type(error)(f"{number_place(draft, len(formulas))}: {error}") from None
+    return formulas
+
+
+def value_of(formula: Formula, parameters: Parameters) -> Formula:
+    """The formula's value, or the formula itself while one of its parameters is free."""
+    if isinstance(formula, Fraction) or any(parameters[name] is None for name in formula.names):
+        return formula
+    value: Fraction = formula.evaluate(parameters)
+    return value
+
+
+def values_of(draft: Draft, formulas: Sequence[Formula], parameters: Parameters) -> tuple[Formula, ...]:
+    """``value_of`` for each distinct number of a draft."""
+    values: list[Formula] = []
+    try:
+        for formula in formulas:
+            values.append(value_of(formula, parameters))
+    except ExactDPError as error:
+        raise type(error)(f"{number_place(draft, len(values))}: {error}") from None
+    return tuple(values)
+
+
+def checked_discount(formula: Formula | None, parameters: Parameters) -> Formula | None:
+    """The discount's value, which must lie in [0, 1]."""
+    with located("discount"):
+        value = None if formula is None else value_of(formula, parameters)
+    if isinstance(value, Fraction) and not 0 <= value <= 1:
+        shown = abbreviated(value) if to_decimal(value) == "1" else to_decimal(value)
+        raise InvalidModel(f"the discount is {shown}, outside [0, 1]. Give one like 0.9, or 1 for no discounting.")
+    return value

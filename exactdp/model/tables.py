@@ -1,0 +1,114 @@
+"""Reading the three forms of Python table."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+from exactdp.errors import InvalidModel, quoted, suggestion
+from exactdp.model.draft import END, PAYOFF, ActionName, Draft, State, Terminal, place, pool
+
+_ACTION_FORMS = "(reward, {next_state: probability}) or [(probability, next_state, reward), ...]"
+
+
+def read_table(table: Mapping[Any, Any]) -> Draft:
+    """Flatten a table. Its numbers are left as they were written."""
+    if not isinstance(table, Mapping):
+        raise InvalidModel(
+            f"a model's table is a mapping from each state to its actions, not {quoted(table)}. "
+            "Read a file with exactdp.load, and arrays with exactdp.from_arrays."
+        )
+    by_pairs = bool(table) and all(_is_pair_entry(key, entry) for key, entry in table.items())
+    nested = _nest(table) if by_pairs else table
+    names: dict[tuple[ActionName, ...], tuple[ActionName, ...]] = {}
+    actions, first_outcome = [], [0]
+    successors: list[State] = []
+    probabilities: list[Any] = []
+    rewards: list[Any] = []
+    for state, entry in nested.items():
+        choices = entry if type(entry) is dict else _choices(state, entry)
+        own = tuple(choices)
+        actions.append(names.setdefault(own, own))
+        for action, effect in choices.items():
+            if type(effect) is tuple and len(effect) == 2 and type(effect[1]) is dict:
+                reward, to = effect
+                successors += to
+                probabilities += to.values()
+                rewards += [reward] * len(to)
+            else:
+                for probability, successor, reward in _outcomes(state, action, effect):
+                    successors.append(successor)
+                    probabilities.append(probability)
+                    rewards.append(reward)
+            first_outcome.append(len(successors))
+
+    number = {state: s for s, state in enumerate(nested)}
+    if by_pairs:  # a state with no entry of its own is terminal
+        for successor in successors:
+            if isinstance(successor, Hashable) and successor is not END and successor not in number:
+                number[successor] = len(number)
+                actions.append(())
+    shape = Draft(list(number), actions, first_outcome, (), (), (), ())
+    number[END] = len(number)
+    try:
+        target = list(map(number.__getitem__, successors))
+        numbers, (probability, reward) = pool(probabilities, rewards)
+    except (KeyError, TypeError):
+        raise _stray_entry(shape, number, list(zip(probabilities, successors, rewards))) from None
+    return shape._replace(target=target, probability=probability, reward=reward, numbers=numbers)
+
+
+def _is_pair_entry(key: Any, entry: Any) -> bool:
+    is_effect = isinstance(entry, list | tuple) and not isinstance(entry, Terminal)
+    return is_effect and isinstance(key, tuple) and len(key) == 2
+
+
+def _nest(table: Mapping[Any, Any]) -> dict[State, dict[ActionName, Any]]:
+    nested: dict[State, dict[ActionName, Any]] = {}
+    for (state, action), effect in table.items():
+        nested.setdefault(state, {})[action] = effect
+    return nested
+
+
+def _choices(state: State, entry: Any) -> Mapping[ActionName, Any]:
+    if isinstance(entry, Mapping):
+        return entry
+    if isinstance(entry, Terminal):
+        return {PAYOFF: [(1, END, entry.payoff)]}
+    if isinstance(entry, str) and entry == "terminal":
+        return {}
+    raise InvalidModel(
+        f"state {quoted(state)}: found {quoted(entry)}, not its actions. "
+        f"Map each action to {_ACTION_FORMS}, or give {{}} for a terminal state."
+    )
+
+
+def _outcomes(state: State, action: ActionName, effect: Any) -> Any:
+    if isinstance(effect, list | tuple):
+        if len(effect) == 2 and isinstance(effect[1], Mapping):
+            return [(p, successor, effect[0]) for successor, p in effect[1].items()]
+        if all([isinstance(outcome, list | tuple) and len(outcome) == 3 for outcome in effect]):
+            return effect
+        if all(isinstance(outcome, list | tuple) and len(outcome) == 4 for outcome in effect):
+            raise InvalidModel(f"{place(state, action)}: outcomes have four parts. Use exactdp.from_gymnasium.")
+    raise InvalidModel(f"{place(state, action)}: found {quoted(effect)}. Write it as {_ACTION_FORMS}.")
+
+
+def _is_hashable(thing: object) -> bool:
+    try:
+        hash(thing)
+    except TypeError:
+        return False
+    return True
+
+
+def _stray_entry(shape: Draft, known: Mapping[State, int], outcomes: list[tuple[Any, State, Any]]) -> InvalidModel:
+    """Explain the first outcome that couldn't be numbered."""
+    k = next(k for k, outcome in enumerate(outcomes) if not _is_hashable(outcome) or outcome[1] not in known)
+    successor = outcomes[k][1]
+    if not _is_hashable(outcomes[k]):
+        cause = (
+            f"{quoted(outcomes[k])} is not (probability, next_state, reward). Use plain numbers and hashable states."
+        )
+    else:
+        hint = suggestion(successor, shape.states)
+        cause = f"the next state {quoted(successor)} is unknown. {hint} If it is terminal, declare it so."
+    return InvalidModel(f"{shape.outcome_place(k)}: {cause}")

@@ -1,0 +1,20 @@
+"""Reading, converting and printing exact numbers."""
+
+from exactdp.numbers.conversion import Value, for_kernel, to_fraction, to_value
+from exactdp.numbers.expressions import Expression, read_formula
+from exactdp.numbers.printing import abbreviated, to_decimal, to_text
+from exactdp.numbers.reading import parse_number, read_number
+
+__all__ = [
+    "Expression",
+    "Value",
+    "abbreviated",
+    "for_kernel",
+    "parse_number",
+    "read_formula",
+    "read_number",
+    "to_decimal",
+    "to_fraction",
+    "to_text",
+    "to_value",
+]

@@ -1,0 +1,68 @@
+"""Numbers as text. It all goes through GMP, because Python refuses to print more than 4,300 digits."""
+
+import math
+
+from gmpy2 import mpz
+
+from exactdp.kernel.model import Rational
+
+
+def to_text(x: Rational | float) -> str:
+    """The whole number, however long: ``625/17``, ``-3`` or ``inf``."""
+    if isinstance(x, float):
+        return str(x)
+    top = mpz(x.numerator).digits()
+    return str(top if x.denominator == 1 else f"{top}/{mpz(x.denominator).digits()}")
+
+
+def _digit_count(n: int) -> int:
+    count = int(mpz(n).num_digits())  # GMP may count one too many
+    return count - 1 if count > 1 and n < mpz(10) ** (count - 1) else count
+
+
+def _abbreviated_integer(n: int, digits: int) -> str:
+    count = _digit_count(n)
+    if count <= digits:
+        return to_text(n)
+    return f"{n // mpz(10) ** (count - 6)}…({count:,} digits)"
+
+
+def abbreviated(x: Rational | float, digits: int = 24) -> str:
+    """Like ``to_text``, but a part with more than ``digits`` digits is visibly cut.
+
+    >>> abbreviated(-(7**100))
+    '-323447…(85 digits)'
+    """
+    if isinstance(x, float):
+        return str(x)
+    parts = [abs(x.numerator)] if x.denominator == 1 else [abs(x.numerator), x.denominator]
+    return "-" * (x < 0) + "/".join(_abbreviated_integer(part, digits) for part in parts)
+
+
+def to_decimal(x: Rational | float, digits: int = 6) -> str:
+    """``x`` rounded to this many significant digits, or to a whole number, with no float in between.
+
+    >>> from fractions import Fraction
+    >>> to_decimal(Fraction(625, 17)), to_decimal(Fraction(9, 2)), to_decimal(Fraction(1, 3 * 10**400))
+    ('36.7647', '4.5', '3.33333e-401')
+    """
+    if isinstance(x, float) or x == 0:
+        return to_text(x)
+    top, bottom = mpz(abs(x.numerator)), mpz(x.denominator)
+
+    def shifted(places: int) -> tuple[int, int]:
+        return (top * mpz(10) ** places, bottom) if places >= 0 else (top, bottom * mpz(10) ** -places)
+
+    exponent = math.floor((top.bit_length() - bottom.bit_length() + 1) * math.log10(2)) + 1
+    while (pair := shifted(-exponent))[0] < pair[1]:
+        exponent -= 1
+    plain = -5 <= exponent < max(15, digits)
+    places = max(digits - 1 - exponent, 0) if plain else digits - 1 - exponent
+    over, under = shifted(places)
+    figures = mpz((2 * over + under) // (2 * under)).digits()
+    sign = "-" * (x < 0)
+    if not plain:
+        return f"{sign}{f'{figures[0]}.{figures[1:]}'.rstrip('0').rstrip('.')}e{len(figures) - 1 - places:+}"
+    figures = figures.zfill(places + 1)
+    point = len(figures) - places
+    return sign + f"{figures[:point]}.{figures[point:]}".rstrip("0").rstrip(".")
