@@ -39,6 +39,11 @@ def mixture(actions: Sequence[Action], chances: Vector) -> Action:
     return [(chance * p, t, r) for chance, action in zip(chances, actions) if chance != 0 for p, t, r in action]
 
 
+def policy_model(model: Model, policy: RandomPolicy) -> Model:
+    """The model whose only action in each state is to follow the policy."""
+    return [[mixture(actions, chances)] if len(actions) > 0 else [] for actions, chances in zip(model, policy)]
+
+
 def backup(model: Model, discount: Rational, minimize: bool, v: Vector) -> list[Rational]:
     """(Tv)(s) = the best Q(s, a) over a."""
     return [best(q_values(actions, discount, v), minimize) for actions in model]

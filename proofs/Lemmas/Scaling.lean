@@ -1,0 +1,78 @@
+import Lemmas.ScaleAction
+
+/-! From the integer rows that the checkers read, back to the unscaled model. -/
+namespace Kernel
+open Spec Scaling
+
+/-- The positive number that `scale_action` multiplies an action by. -/
+def scaleOf (action : Action) : Rat := (scale_action action).1
+
+theorem scaleOf_pos (action : Action) : 0 < scaleOf action := Rat.intCast_pos.2 (scale_action_scales action).pos
+
+@[simp] theorem scale_eq (action : Action) : ((scale_action action).1 : Rat) = scaleOf action := (rfl)
+
+@[simp] theorem reward_eq (action : Action) : ((scale_action action).2.1 : Rat) = scaleOf action * R action :=
+  (scale_action_scales action).reward
+
+/-- The terms are the outcomes, with weights of the same sign as the probabilities. -/
+theorem terms_eq (action : Action) : ∃ weight : Rat × Int × Rat → Int,
+    (scale_action action).2.2 = action.map (fun o => (weight o, o.2.1)) ∧
+    ∀ o ∈ action, (0 < weight o ↔ 0 < o.1) ∧ (0 ≤ weight o ↔ 0 ≤ o.1) := by
+  have ⟨weight, h₁, h₂⟩ := (scale_action_scales action).terms
+  refine ⟨weight, h₁, fun o ho => ?_⟩
+  have pos := scaleOf_pos action
+  rw [← Rat.intCast_pos, ← Rat.intCast_nonneg, h₂ o ho, scale_eq]
+  exact ⟨Rat.mul_pos_iff_of_pos_left pos, by simpa using mul_le_mul_pos (x := 0) (y := o.1) pos⟩
+
+theorem dot_eq {n : Nat} {action : Action} (h : ∀ o ∈ action, 0 ≤ o.1 ∧ 0 ≤ o.2.1 ∧ o.2.1 < n) (x : List Rat) :
+    dot (scale_action action).2.2 x = scaleOf action * P action (nth x) := by
+  have ⟨weight, h₁, h₂⟩ := (scale_action_scales action).terms
+  rw [scale_eq] at h₂
+  simp only [h₁, dot, List.foldl_map]
+  generalize scaleOf action = scale at h₂
+  suffices ∀ c : Rat, action.foldl (fun c o => c + weight o * Py.get x o.2.1) c = c + scale * P action (nth x) by
+    rw [this, Rat.zero_add]
+  clear h₁
+  induction action with
+  | nil => simp [P, Rat.add_zero]
+  | cons o action ih =>
+    rw [List.forall_mem_cons] at h h₂
+    intro c
+    rw [List.foldl_cons, ih h.2 h₂.2, h₂.1, Py.get_of_nonneg _ h.1.2.1, P, P, expect_cons]; grind
+
+theorem _root_.Spec.Valid.dot {m : Model} (hm : Valid m) {s : Nat} {action : Action} (h : action ∈ nth m s)
+    (x : List Rat) : dot (scale_action action).2.2 x = scaleOf action * P action (nth x) :=
+  dot_eq (hm s action h).1 x
+
+@[simp] theorem rows_length (m : Model) : (scale_model m).rows.length = m.length := by simp [scale_model]
+
+@[simp] theorem nth_rows (m : Model) (s : Nat) : nth (scale_model m).rows s = (nth m s).map scale_action := by
+  simp only [scale_model, nth, List.getD_eq_getElem?_getD, List.getElem?_map]
+  cases m[s]? <;> rfl
+
+theorem valid_action {n : Nat} {ones : List Rat} (h : ∀ t < n, nth ones t = 1) (action : Action) :
+    (∀ x ∈ (scale_action action).2.2, 0 ≤ x.1 ∧ 0 ≤ x.2 ∧ x.2 < n) ∧
+      dot (scale_action action).2.2 ones = scaleOf action ↔ Within n action := by
+  have : (∀ x ∈ (scale_action action).2.2, 0 ≤ x.1 ∧ 0 ≤ x.2 ∧ x.2 < n) ↔
+      ∀ o ∈ action, 0 ≤ o.1 ∧ 0 ≤ o.2.1 ∧ o.2.1 < n := by
+    have ⟨weight, h₁, h₂⟩ := terms_eq action
+    rw [h₁, List.forall_mem_map]
+    exact forall_congr' fun o => forall_congr' fun ho => by rw [(h₂ o ho).2]
+  rw [this]
+  refine and_congr_right fun ho => ?_
+  have := scaleOf_pos action
+  have : P action (nth ones) = expect action fun _ => 1 := expect_congr fun o hm => h _ (by have := ho o hm; omega)
+  rw [dot_eq ho, this]
+  grind
+
+@[simp] theorem valid_iff (m : Model) : (scale_model m).valid = true ↔ Valid m := by
+  have : Valid m ↔ ∀ actions ∈ m, ∀ action ∈ actions, Within m.length action := by
+    rw [forall_mem_iff_nth]
+    exact ⟨fun h s _ => h s, fun h s action ha => h s (lt_of_nth_ne_nil (List.ne_nil_of_mem ha)) action ha⟩
+  have ones : ∀ t < m.length, nth (m.map fun _ => (1 : Rat)) t = 1 := fun t ht => nth_map ht
+  simp only [this, ← valid_action ones, scale_model, is_valid, Bool.and_eq_true, Py.all_flatMap, Py.all_map,
+    List.forall_mem_map, decide_eq_true_eq, Py.eq_def, Py.len_def, List.length_map, scale_eq, List.map_map]
+  exact ⟨fun h _ hs _ ha => ⟨h.1 _ hs _ ha, h.2 _ hs _ ha⟩,
+    fun h => ⟨fun _ hs _ ha => (h _ hs _ ha).1, fun _ hs _ ha => (h _ hs _ ha).2⟩⟩
+
+end Kernel

@@ -1,0 +1,49 @@
+/-!
+# Python's built-ins, as the translated kernel uses them
+
+This file is trusted, like the translator. Where Python raises, these functions return an arbitrary value.
+-/
+namespace Py
+variable {α β : Type}
+
+/-- `==` is for numbers only, because Python tells a list from an equal tuple and Lean doesn't. -/
+class Number (α : Type) : Prop
+instance : Number Int := ⟨⟩
+instance : Number Rat := ⟨⟩
+
+def eq [Number α] [DecidableEq α] (a b : α) : Bool := decide (a = b)
+def contains [Number α] [DecidableEq α] (xs : List α) (a : α) : Bool := decide (a ∈ xs)
+
+/-- `xs[i]`. A negative index counts from the end. -/
+def get [Inhabited α] (xs : List α) (i : Int) : α :=
+  xs.getD (if i < 0 then i + xs.length else i).toNat default
+
+/-- `x[0]`, of a sequence or a tuple. -/
+class First (α : Type) (β : outParam Type) where first : α → β
+instance [Inhabited α] : First (List α) α := ⟨(get · 0)⟩
+instance : First (α × β) α := ⟨(·.1)⟩
+
+/-- `x[1]`, of a sequence or a pair that ends in a number: Lean can't tell `(a, (b, c))` from `(a, b, c)`. -/
+class Second (α : Type) (β : outParam Type) where second : α → β
+instance [Inhabited α] : Second (List α) α := ⟨(get · 1)⟩
+instance [Number β] : Second (α × β) β := ⟨(·.2)⟩
+
+export First (first)
+export Second (second)
+
+def len (xs : List α) : Int := xs.length
+def range (n : Int) : List Int := (List.range n.toNat).map fun (i : Nat) => (i : Int)
+
+def all (xs : List Bool) : Bool := xs.all id
+def any (xs : List Bool) : Bool := xs.any id
+def sum (xs : List Rat) : Rat := xs.sum
+def max (xs : List Rat) : Rat := xs.max?.getD 0
+def min (xs : List Rat) : Rat := xs.min?.getD 0
+def abs (x : Rat) : Rat := x.abs
+
+def numerator (x : Rat) : Int := x.num
+def denominator (x : Rat) : Int := x.den
+def floordiv (a b : Int) : Int := a.fdiv b
+def lcm (a b : Int) : Int := a.lcm b
+
+end Py
