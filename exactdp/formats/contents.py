@@ -1,0 +1,101 @@
+"""What every file format shares: what a reader hands over, and how a writer spells names and numbers."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from exactdp.errors import InvalidArgument, InvalidModel, UnknownName, quoted, suggestion
+from exactdp.model import MDP, Draft
+from exactdp.model.draft import PAYOFF
+from exactdp.model.parameters import Formula, located
+from exactdp.numbers import Expression, to_decimal, to_text
+
+Outcome = tuple[str, int, str]  # probability, the next state's number, reward
+
+_OBJECTIVES = {"max": False, "maximize": False, "maximise": False, "min": True, "minimize": True, "minimise": True}
+
+
+class Contents(NamedTuple):
+    """All that a file says about its model."""
+
+    draft: Draft
+    discount: object = None
+    minimize: bool = False
+    parameters: Mapping[str, str | None] | None = None
+    labels: Mapping[str, Iterable[Any]] | None = None
+
+    def model(
+        self,
+        discount: object = None,
+        minimize: bool | None = None,
+        parameters: Mapping[Any, Any] | None = None,
+        normalize: bool = False,
+    ) -> MDP:
+        """The model, in which what the caller gives overrides the file."""
+        if not isinstance(parameters, Mapping | None):
+            raise InvalidArgument(f"parameters map names to values, like {{'alpha': 0.6}}, not {quoted(parameters)}.")
+        declared, given = self.parameters or {}, {str(name): value for name, value in (parameters or {}).items()}
+        mdp = MDP(
+            self.draft,
+            self.discount if discount is None else discount,
+            self.minimize if minimize is None else minimize,
+            parameters={**declared, **given},
+            labels=self.labels,
+            normalize=normalize,
+        )
+        for name in given.keys() - declared.keys():
+            if not any(
+                name in x.names for x in (mdp.discount_formula, *mdp.flat.formulas) if isinstance(x, Expression)
+            ):
+                raise UnknownName(f"the model has no parameter {quoted(name)}. {suggestion(name, declared)}")
+        return mdp
+
+
+def minimizes(objective: str) -> bool:
+    """Read an objective."""
+    if objective.lower() not in _OBJECTIVES:
+        raise InvalidModel(f"the objective is {quoted(objective)}. Write maximize or minimize.")
+    return _OBJECTIVES[objective.lower()]
+
+
+def number_text(x: Formula) -> str:
+    """A number exactly: as a decimal if it has a short one, and otherwise as a fraction.
+
+    >>> number_text(Fraction(3, 5)), number_text(Fraction(1, 3))
+    ('0.6', '1/3')
+    """
+    if isinstance(x, Expression):
+        return x.text
+    short = x.denominator > 1 and 10**20 % x.denominator == 0 and abs(x) < 10**15
+    return to_decimal(x, 35) if short else to_text(x)
+
+
+def _name_text(name: object) -> str:
+    return to_text(name) if type(name) in (int, Fraction) else str(name)  # type: ignore[arg-type]
+
+
+def names_as_text(names: Sequence[Any], what: str) -> list[str]:
+    """The names of states or actions as a file holds them, where they must still differ."""
+    texts = list(map(_name_text, names))
+    if len(set(texts)) < len(texts):
+        text = Counter(texts).most_common(1)[0][0]
+        raise InvalidArgument(f"two {what} would both be written as {quoted(text)}. Rename one.")
+    return texts
+
+
+def actions_as_text(mdp: MDP) -> list[list[str]]:
+    """The names of each state's actions. A terminal state has none."""
+    known: dict[int, list[str]] = {}  # by identity, since (1,) and (True,) are equal
+    for state, own in zip(mdp.states, mdp.action_names):
+        if id(own) not in known:
+            with located(f"state {quoted(state)}"):
+                known[id(own)] = [] if own == (PAYOFF,) else names_as_text(own, "actions")
+    return [known[id(own)] for own in mdp.action_names]
+
+
+def written_states(mdp: MDP, numbers: Sequence[Formula]) -> Iterator[tuple[dict[str, Sequence[Outcome]], str | None]]:
+    """For each state, the outcomes of its actions and any payoff of its own, as text."""
+    rows: Iterator[Any] = mdp.flat.nested(list(map(number_text, numbers)))
+    for names, actions in zip(actions_as_text(mdp), rows):
+        yield dict(zip(names, actions)), actions[0][0][2] if actions and not names else None

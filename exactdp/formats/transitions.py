@@ -1,0 +1,167 @@
+"""Models in CSV: one row for each outcome."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+from exactdp.errors import InvalidArgument, InvalidModel, quoted, suggestion
+from exactdp.formats.contents import Contents, minimizes, names_as_text, number_text, written_states
+from exactdp.formats.sheets import Sheet, csv_text, read_sheet
+from exactdp.model import MDP, ActionName, Draft
+from exactdp.model.draft import PAYOFF, Numbering
+
+COLUMNS = ("state", "action", "next_state", "probability", "reward")
+
+_OPTIONAL = ("terminated", "discount", "objective", "comment", "comments", "note", "notes", "description")
+_ALIASES = {
+    alias: name
+    for name, aliases in {
+        "state": "s from from_state current_state",
+        "action": "a",
+        "next_state": "s_' next nextstate to to_state",
+        "probability": "p prob transition_probability",
+        "reward": "r rewards",
+        "terminated": "done",
+    }.items()
+    for alias in aliases.split()
+}
+_TRUTHS = {"": False, "0": False, "false": False, "no": False, "1": True, "true": True, "yes": True}
+
+
+def _ends(sheet: Sheet) -> list[bool]:
+    """Which rows end the episode."""
+    cells = sheet.columns.get("terminated")
+    for cell, line in zip(cells or (), sheet.lines):
+        if cell.lower() not in _TRUTHS:
+            raise InvalidModel(f"line {line}: terminated is {quoted(cell)}. Write true or false.")
+    return [_TRUTHS[cell.lower()] for cell in cells] if cells else [False] * len(sheet.lines)
+
+
+def _setting(cells: Sequence[str], lines: Sequence[int], name: str) -> str | None:
+    """The one value in a column that describes the whole model."""
+    first = next(filter(None, cells), None)
+    for cell, line in zip(cells, lines):
+        if cell and cell != first:
+            raise InvalidModel(f"line {line}: the {name} is {quoted(cell)}, but {quoted(first)} above. Give only one.")
+    return first
+
+
+def _folded(name: str) -> str:
+    """What is left of a name without its case and spacing, or of a whole number without the zeros in 03 or 3.0."""
+    whole, _, decimals = name.replace(",", ".").partition(".")
+    return whole.lstrip("0") if whole.isdigit() and not decimals.strip("0") else " ".join(name.casefold().split())
+
+
+def _check_spelling(states: Sequence[str], with_rows: int, sheet: Sheet) -> None:
+    """A misspelt next state would silently be a terminal one."""
+    real = {_folded(state): state for state in states[:with_rows]} if len(states) > with_rows else {}
+    for state in states[with_rows:]:
+        if _folded(state) in real:
+            line = sheet.lines[sheet.columns["next_state"].index(state)]
+            raise InvalidModel(
+                f"line {line}: the next state {quoted(state)} has no row, and differs from the state "
+                f"{quoted(real[_folded(state)])} only in case or spelling. Correct it or, if it is a terminal state, "
+                "give it a row that holds only its name."
+            )
+
+
+def _terminal_rows(sheet: Sheet, ends: list[bool]) -> set[int]:
+    """The rows that declare a terminal state. Any other row with an empty cell is refused."""
+    columns = [sheet.columns[name] for name in COLUMNS]
+    declared = set()
+    for k, row in enumerate(zip(*columns)) if any("" in column for column in columns) else ():
+        if row[0] and not any(row[1:4]):
+            declared.add(k)
+        elif empty := [name for name, cell in zip(COLUMNS, row) if not (cell or (name == "next_state" and ends[k]))]:
+            fix = "Write 0 if there is none" if empty[0] == "reward" else "Fill in every cell of the row"
+            raise InvalidModel(f"line {sheet.lines[k]}: the {empty[0]} is missing. {fix}.")
+    return declared
+
+
+def read_csv(text: str) -> Contents:
+    """A state's rows, and an action's, need not stand together."""
+    sheet = read_sheet(text, COLUMNS, _ALIASES)
+    columns, lines = sheet.columns, sheet.lines
+    for name, cells in columns.items():
+        if name not in COLUMNS + _OPTIONAL and any(cells):
+            hint = suggestion(name, COLUMNS + _OPTIONAL[:4])
+            raise InvalidModel(f"the column {quoted(name)} is unknown. Remove it, or rename it. {hint}")
+    probability, reward, *discounts = sheet.numbers("probability", "reward", *columns.keys() & {"discount"})
+    ends = _ends(sheet)
+    action: list[ActionName] = list(columns["action"])
+    declared = _terminal_rows(sheet, ends)
+    for k in declared:
+        action[k], probability[k], ends[k] = PAYOFF, "1", True
+
+    groups: dict[str, dict[ActionName, list[int]]] = {state: {} for state in dict.fromkeys(columns["state"])}
+    for k, (state, name) in enumerate(zip(columns["state"], action)):
+        groups[state].setdefault(name, []).append(k)
+    for k in sorted(declared):
+        own = groups[columns["state"][k]]
+        if own != {PAYOFF: [k]}:
+            raise InvalidModel(
+                f"line {lines[k]}: a row with no action makes {quoted(columns['state'][k])} terminal, "
+                "but that state has other rows. Complete this row, or remove it."
+            )
+        if not reward[k]:
+            own.clear()
+
+    states = list(dict.fromkeys([*groups, *filter(None, columns["next_state"])]))
+    _check_spelling(states, len(groups), sheet)
+    number, places = {state: s for s, state in enumerate(states)}, Numbering()
+    rows = [row for own in groups.values() for row in own.values()]
+    order, successor = [k for row in rows for k in row], columns["next_state"]
+    draft = Draft(
+        states,
+        [*map(tuple, groups.values()), *[()] * (len(states) - len(groups))],
+        [0, *accumulate(map(len, rows))],
+        [len(states) if ends[k] else number[successor[k]] for k in order],
+        [places[probability[k]] for k in order],
+        [places[reward[k]] for k in order],
+        list(places),
+        lambda outcome: f"line {lines[order[outcome]]}",
+    )
+    objective = _setting(columns.get("objective", ()), lines, "objective")
+    return Contents(
+        draft, _setting(discounts[0], lines, "discount") if discounts else None, minimizes(objective or "max")
+    )
+
+
+def _is_implied(mdp: MDP, names: Sequence[str]) -> bool:
+    """Would the terminal states be read back in their places, without rows of their own?"""
+    with_rows = sum(map(bool, mdp.action_names))
+    met = [t for t in dict.fromkeys(mdp.flat.target) if t < len(names) and not mdp.action_names[t]]
+    return met == list(range(with_rows, len(names))) and len(set(map(_folded, names))) == len(names)
+
+
+def _rows(mdp: MDP) -> Iterator[list[str]]:
+    names = names_as_text(mdp.states, "states")
+    implied, successors = _is_implied(mdp, names), [*names, ""]
+    for state, (actions, payoff) in zip(names, written_states(mdp, list(map(mdp.fixed, mdp.numbers)))):
+        for name in (state, *actions):
+            if not name or name != name.strip():
+                raise InvalidArgument(f"CSV can't hold the name {quoted(name)}. Save the model as YAML or JSON.")
+        if payoff is not None or not (actions or implied):
+            yield [state, "", "", "", payoff or ""]
+        for action, outcomes in actions.items():
+            for p, t, r in outcomes:
+                yield [state, action, successors[t], p, r]
+
+
+def write_csv(mdp: MDP) -> str:
+    """The five columns, and those of the optional ones that the model needs."""
+    header, rows = list(COLUMNS), list(_rows(mdp))
+    if any(row[1] and not row[2] for row in rows):
+        header.append("terminated")
+        for row in rows:
+            row.append("true" if row[1] and not row[2] else "false")
+    discount = None if mdp.discount is None else number_text(mdp.fixed(mdp.discount))
+    for name, value in (("discount", discount), ("objective", "minimize" * mdp.minimize)):
+        if value:
+            header.append(name)
+            for row in rows:
+                row.append(value)
+    held = {"parameters (their values are written in)": mdp.parameters, "labels": mdp.labels, "grid": mdp.cells}
+    if lost := [name for name, entries in held.items() if entries]:
+        warnings.warn(f"CSV can't hold the model's {' or '.join(lost)}. Save it as YAML to keep all.", stacklevel=3)
+    return csv_text([header, *rows])
