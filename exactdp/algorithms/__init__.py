@@ -1,0 +1,22 @@
+"""The textbook methods in exact arithmetic. Each returns a ``Run`` that holds its steps."""
+
+from exactdp.algorithms.asynchronous import asynchronous_value_iteration, prioritized_sweeping
+from exactdp.algorithms.improvement import modified_policy_iteration, policy_iteration
+from exactdp.algorithms.learning import q_learning
+from exactdp.algorithms.runs import Run
+from exactdp.algorithms.steps import Backup, Step, Update
+from exactdp.algorithms.sweeps import policy_evaluation, value_iteration
+
+__all__ = [
+    "Backup",
+    "Run",
+    "Step",
+    "Update",
+    "asynchronous_value_iteration",
+    "modified_policy_iteration",
+    "policy_evaluation",
+    "policy_iteration",
+    "prioritized_sweeping",
+    "q_learning",
+    "value_iteration",
+]

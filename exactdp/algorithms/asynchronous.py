@@ -1,0 +1,121 @@
+"""The methods that back up one state at a time."""
+
+from collections.abc import Iterable
+from heapq import heapify, heappop, heappush
+from typing import Any
+
+from exactdp.algorithms.operators import Number, Operators, Values
+from exactdp.algorithms.runs import Run
+from exactdp.algorithms.stopping import Stop
+from exactdp.algorithms.traces import Backups
+from exactdp.errors import InvalidArgument, quoted
+from exactdp.model import MDP, State
+from exactdp.model.parameters import located
+from exactdp.model.policies import read_values
+
+
+def _read_order(mdp: MDP, order: Iterable[State]) -> list[int]:
+    if isinstance(order, str) or not isinstance(order, Iterable) or not (states := list(order)):
+        raise InvalidArgument(f"order: found {quoted(order)}. Give a list of states, such as {[mdp.states[0]]!r}.")
+    with located("order"):
+        return [mdp.index(state) for state in states]
+
+
+def asynchronous_value_iteration(
+    mdp: MDP,
+    order: Iterable[State] | None = None,
+    *,
+    start: Any = None,
+    sweeps: int | None = None,
+    theta: object = None,
+    epsilon: object = None,
+) -> Run:
+    """Back up the states of ``order`` one by one, each from the newest values. Each backup is a step.
+
+    A sweep is one pass over ``order``, which may repeat states or leave some out. A terminal state that is left out
+    has its own value throughout. With an order and no rule for stopping, there is one pass. Otherwise the rules are
+    those of ``value_iteration``, and the order is by default the model's.
+    """
+    ops = Operators(mdp)
+    states = list(mdp.acting.values()) if order is None else _read_order(mdp, order)
+    v = read_values(mdp, start, "start")
+    for s in set(ops.terminals).difference(states):
+        v[s] = ops.terminal_value(s)
+    if order is not None and sweeps is None and theta is None and epsilon is None:
+        sweeps = 1
+    if (theta is not None or epsilon is not None) and (missed := set(mdp.acting.values()).difference(states)):
+        raise InvalidArgument(
+            f"the run can't converge: the order leaves out state {quoted(mdp.states[min(missed)])}. "
+            "Add it, or ask for a number of sweeps alone."
+        )
+    trace = Backups(ops, v, "asynchronous value iteration")
+    stop = Stop(trace, "sweeps", sweeps, theta, epsilon)
+    outcomes = sum(len(action) for s in states for action in ops.model[s])
+
+    while not stop.reached:
+        change, made = 0, []
+        for s in states:
+            before, v[s] = v[s], ops.best(ops.q(s, v))
+            change = max(change, trace.record(s, before, v[s]))
+            made.append(v[s])
+        stop.after(outcomes, made, change, trace.residual)
+    return stop.run()
+
+
+class _Queue:
+    """Each state's backed-up value, and the state with the largest Bellman error. A tie goes to the first state."""
+
+    def __init__(self, ops: Operators, v: Values) -> None:
+        self._ops, self._v = ops, v
+        self.backed_up = [ops.best(ops.q(s, v)) for s in range(len(v))]
+        self._entries = [(-abs(new - old), s) for s, (new, old) in enumerate(zip(self.backed_up, v))]
+        self._heap: list[tuple[Number, int]] = []
+
+    def refresh(self, s: int) -> None:
+        """Work out the Bellman error of s again."""
+        self.backed_up[s] = self._ops.best(self._ops.q(s, self._v))
+        self._entries[s] = entry = (-abs(self.backed_up[s] - self._v[s]), s)
+        heappush(self._heap, entry)
+
+    def first(self) -> int:
+        """The state with the largest error."""
+        if not len(self._entries) <= len(self._heap) <= 4 * len(self._entries):
+            self._heap = list(self._entries)
+            heapify(self._heap)
+        while (top := self._heap[0]) is not self._entries[top[1]]:  # an outdated entry
+            heappop(self._heap)
+        return top[1]
+
+    def largest_error(self) -> Number:
+        """‖Tv − v‖."""
+        return -self._entries[self.first()][0]
+
+
+def prioritized_sweeping(
+    mdp: MDP, *, start: Any = None, backups: int | None = None, theta: object = None, epsilon: object = None
+) -> Run:
+    """Always back up the state with the largest Bellman error, |(TV)(s) − V(s)|. Each backup is a step.
+
+    It stops after ``backups``, or when the largest error is below ``theta`` (1e-9 if no rule is given), or when
+    the greedy policy is within ``epsilon`` of optimal. A terminal state has its own value throughout.
+    """
+    ops = Operators(mdp)
+    v = read_values(mdp, start, "start")
+    for s in ops.terminals:
+        v[s] = ops.terminal_value(s)
+    trace = Backups(ops, v, "prioritized sweeping")
+    stop = Stop(trace, "backups", backups, theta, epsilon)
+    queue = _Queue(ops, v)
+    outcomes = [sum(map(len, actions)) for actions in ops.model]
+
+    stop.test(queue.largest_error(), queue.largest_error)
+    while not stop.reached and queue.largest_error() > 0:
+        s = queue.first()
+        before, v[s] = v[s], queue.backed_up[s]
+        trace.record(s, before, v[s])
+        affected = ops.predecessors[s] | {s}
+        for t in affected:
+            queue.refresh(t)
+        stop.after(sum(outcomes[t] for t in affected), [v[s]], queue.largest_error(), queue.largest_error)
+    stop.converged |= queue.largest_error() == 0
+    return stop.run()

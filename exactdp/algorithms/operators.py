@@ -1,0 +1,120 @@
+"""The kernel's Bellman operators, bound to one model."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+from gmpy2 import mpq
+
+from exactdp import solvers
+from exactdp.errors import InvalidArgument, quoted
+from exactdp.kernel import bellman
+from exactdp.kernel.model import Model, Policy
+from exactdp.model import MDP
+from exactdp.model.policies import following, read_values
+
+Number = Any  # an exact rational, or an infinite float in a policy's value at discount 1
+Values = Any  # Numbers, by state number
+
+
+class Totals(list[Number]):
+    """A policy's value at discount 1, with the gain and the bias that tell infinite values apart."""
+
+    def __init__(self, gain: Values, bias: Values) -> None:
+        super().__init__(map(_total, gain, bias))
+        self.gain, self.bias = gain, bias
+
+
+def _total(gain: Number, bias: Number) -> Number:
+    return bias if gain == 0 else math.inf if gain > 0 else -math.inf
+
+
+def gap(a: Number, b: Number) -> Number:
+    """|a − b|, where an infinity is no distance from itself."""
+    if isinstance(a, float) or isinstance(b, float):
+        return 0 if a == b else math.inf
+    return abs(a - b)
+
+
+def sweep(v: Values, backup: Callable[[int, Values], Number], in_place: bool = False) -> list[Number]:
+    """Back up each state in turn. In place, a backup reads the new values of the states before it."""
+    new = list(v)
+    for s in range(len(v)):
+        new[s] = backup(s, new if in_place else v)
+    return new
+
+
+class Operators:
+    """Everything here is numbered, not named."""
+
+    def __init__(self, mdp: MDP) -> None:
+        if not isinstance(mdp, MDP):
+            raise InvalidArgument(f"found {quoted(mdp)}, not a model. Make one with exactdp.MDP or exactdp.load.")
+        self.mdp, self.minimize = mdp, mdp.minimize
+        self.discount: Number = mpq(mdp.required_discount())
+        self.model: Model = mdp.kernel_model
+        self.outcome_count = len(mdp.flat.target)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Operators, (self.mdp,)
+
+    def q(self, s: int, v: Values) -> list[Number]:
+        """Q(s, ·) = r + γ P v."""
+        if isinstance(v, Totals):
+            return [_total(*rank) for rank in self.ranks(s, v)]
+        return bellman.q_values(self.model[s], self.discount, v)
+
+    def ranks(self, s: int, v: Values) -> list[Any]:
+        """What orders the actions: their Q-values or, for ``Totals``, the next gain and then r + P bias."""
+        if not isinstance(v, Totals):
+            return self.q(s, v)
+        return [(sum([p * v.gain[t] for p, t, _ in a]), bellman.q_value(a, 1, v.bias)) for a in self.model[s]]
+
+    def best(self, q: Sequence[Number]) -> Number:
+        """The best of a state's Q-values."""
+        return bellman.best(q, self.minimize)
+
+    def choice(self, q: Sequence[Number], current: int = 0) -> int:
+        """The first best action, unless the current one ties with it."""
+        return bellman.improved_action(q, self.minimize, current)
+
+    def greedy(self, v: Values, current: Policy | None = None) -> list[int]:
+        """The policy that is greedy for v."""
+        return [self.choice(self.ranks(s, v), a) for s, a in enumerate(current or [0] * len(v))]
+
+    def residual(self, v: Values) -> Number:
+        """The largest Bellman error, ‖Tv − v‖."""
+        return max(gap(self.best(self.q(s, v)), v[s]) for s in range(len(v)))
+
+    def follow(self, policy: Policy) -> Callable[[int, Values], Number]:
+        """The backup (T_π v)(s) of a deterministic policy."""
+        actions = [own[a] if own else () for own, a in zip(self.model, policy)]
+        return lambda s, v: bellman.q_value(actions[s], self.discount, v)
+
+    def exact_values(self, policy: Policy) -> list[Number]:
+        """V_π, which solves v = T_π v."""
+        mdp, named = self.mdp, self.mdp.named_policy(policy)
+        if self.discount < 1:
+            return read_values(mdp, solvers.policy_values(mdp, named))
+        average = solvers.solve_average(following(mdp, named))
+        return Totals(read_values(mdp, average.gain), read_values(mdp, average.bias))
+
+    def terminal_value(self, s: int) -> Number:
+        """What a terminal state is worth: its payoff, or 0."""
+        return self.model[s][0][0][2] if self.model[s] else mpq(0)
+
+    @cached_property
+    def terminals(self) -> list[int]:
+        """The states in which there is nothing to choose, END included."""
+        acting = set(self.mdp.acting.values())
+        return [s for s in range(len(self.model)) if s not in acting]
+
+    @cached_property
+    def predecessors(self) -> list[set[int]]:
+        """For each state, the states whose backups read its value."""
+        found: list[set[int]] = [set() for _ in self.model]
+        for s, actions in enumerate(self.model):
+            for t in {t for action in actions for p, t, _ in action if p}:
+                found[t].add(s)
+        return found
