@@ -18,7 +18,7 @@ def main (arguments : List String) : IO UInt32 := do
   initSearchPath (← findSysroot)
   let modules := arguments.map String.toName
   let env ← importModules (modules.toArray.map ({ module := · })) {}
-  let mut status := 0
+  let mut status : UInt32 := 0
   for module in modules do
     for info in env.header.moduleData[(env.getModuleIdx? module).get!.toNat]!.constants do
       if info matches .thmInfo _ && !info.name.isInternalDetail then

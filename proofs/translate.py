@@ -264,15 +264,20 @@ def load(path: Path, modules: dict[str, Module]) -> Module:
     return modules[path.stem]
 
 
-def translate(kernel: Path = KERNEL, project: Path = PROOFS) -> None:
-    """Make ``project/Kernel`` hold the translation of every module in ``kernel``, and nothing else."""
+def read(kernel: Path) -> list[Module]:
+    """Every module in the folder, each after those that it imports."""
     modules: dict[str, Module] = {}
     for path in sorted(kernel.rglob("*.py")):
         if path.name != "__init__.py":
             load(path, modules)
         elif path.parent != kernel or without_docstring(ast.parse(path.read_text(encoding="utf-8")).body):
             raise Refused(f"{path}:1: the kernel is one flat package, whose `__init__.py` holds only a docstring")
-    files = {project / f"{module.name.replace('.', '/')}.lean": module.lean for module in modules.values()}
+    return list(modules.values())
+
+
+def translate(kernel: Path = KERNEL, project: Path = PROOFS) -> None:
+    """Make ``project/Kernel`` hold the translation of every module in ``kernel``, and nothing else."""
+    files = {project / f"{module.name.replace('.', '/')}.lean": module.lean for module in read(kernel)}
     (project / "Kernel").mkdir(exist_ok=True)
     for stale in set((project / "Kernel").iterdir()) - set(files):
         stale.unlink()
