@@ -25,6 +25,10 @@ COMPARISONS = {
     ast.GtE: "(Decidable.decide ({} ≥ {}))",
     ast.In: "(Py.contains {1} {0})",
 }
+# Lean's core adds and multiplies lists of integers item by item, where Python joins and repeats them.
+PREAMBLE = """attribute [-instance] Lean.Omega.IntList.instAdd Lean.Omega.IntList.instMul
+attribute [-instance] Lean.Omega.IntList.instNeg Lean.Omega.IntList.instHMulInt
+set_option linter.unusedVariables false"""
 
 Scope = frozenset[str]  # the local names that are bound for certain
 
@@ -44,7 +48,7 @@ class Module:
         self.imports = ["import Py"]
         body = without_docstring(ast.parse(path.read_text(encoding="utf-8")).body)
         definitions = [lean for node in body if (lean := self.definition(node))]
-        header = [*self.imports, "set_option linter.unusedVariables false", f"namespace {self.name}"]
+        header = [*self.imports, f"namespace {self.name}", PREAMBLE]
         self.lean = "\n\n".join(["\n".join(header), *definitions, f"end {self.name}\n"])
 
     def refusal(self, node: ast.stmt | ast.expr | ast.arg, why: str = "is outside the kernel's subset") -> Refused:
@@ -83,9 +87,12 @@ class Module:
             self.library.add(name)
             return
         package, _, stem = source.rpartition(".")
-        if package != "exactdp.kernel" or name not in load(self.path.with_stem(stem), self.modules).names:
+        path = self.path.with_stem(stem)
+        if package != "exactdp.kernel" or path == self.path or not path.exists():
             raise self.refusal(node)
-        other = self.modules[stem]
+        other = load(path, self.modules)
+        if name not in other.names:
+            raise self.refusal(node)
         self.names[name] = other.names[name]
         self.fields |= other.fields
         if f"import {other.name}" not in self.imports:

@@ -1,0 +1,50 @@
+"""Whenever a kernel function returns in Python, its translation returns the same in Lean."""
+
+import inspect
+import json
+from collections import defaultdict
+from importlib import import_module
+
+import pytest
+
+from proofs.translate import KERNEL, lean_name
+from tests.proofs.inputs import Inputs
+from tests.proofs.twins import as_json, call_twins
+
+FUNCTIONS = {
+    f"{lean_name(path.stem)}.{name}": function
+    for path in sorted(KERNEL.glob("[a-z]*.py"))
+    for name, function in inspect.getmembers(import_module(f"exactdp.kernel.{path.stem}"), inspect.isfunction)
+    if function.__module__ == f"exactdp.kernel.{path.stem}"
+}
+KEPT = 150  # of each kind of result
+
+
+def examples(name):
+    """Calls that return. A verdict is tried more often, and its rare acceptances are all kept."""
+    function, inputs, kinds = FUNCTIONS[name], Inputs(name), defaultdict(list)
+    for _ in range(1500 if function.__annotations__["return"] is bool else KEPT):
+        arguments = inputs.arguments(function)
+        try:
+            result = function(*arguments)
+        except (IndexError, ValueError):
+            continue
+        kinds[result is True].append((arguments, result))
+    return [example for kind in kinds.values() for example in kind[:KEPT]]
+
+
+@pytest.fixture(scope="module")
+def results(lake, tmp_path_factory):
+    """For each function, its (arguments, Python's result, Lean's result)."""
+    tried = {name: examples(name) for name in FUNCTIONS}
+    calls = [(name, arguments) for name in tried for arguments, _ in tried[name]]
+    twins = iter(call_twins(lake, KERNEL, calls, tmp_path_factory.mktemp("twins")))
+    return {name: [(arguments, result, next(twins)) for arguments, result in tried[name]] for name in tried}
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_lean_agrees_with_python(results, name):
+    for arguments, python, lean in results[name]:
+        assert json.dumps(as_json(python), sort_keys=True) == json.dumps(lean, sort_keys=True), arguments
+    assert len(results[name]) >= 50
+    assert len({json.dumps(lean) for _, _, lean in results[name]}) > 1, "every input gave the same result"
