@@ -93,6 +93,14 @@ theorem relative_q_value_sound (h : accepts (scale_model m) minimize policy e = 
   refine ⟨pos, .trans ?_ (Rat.mul_div_cancel (Rat.ne_of_gt pos))⟩
   congr 1; grind
 
+theorem lex_eq_zero {x y u v : Rat} : lex (x - u) (y - v) = 0 ↔ x = u ∧ y = v := by grind [lex]
+
+/-- (x, y) ranks no better than (u, v), and if it ranks no worse either, they are equal. -/
+theorem Nested.ranks {b : Bool} {x y z u v : Rat} (h : Nested b (x - u) (y - v) z) :
+    (if b then u < x ∨ u = x ∧ v ≤ y else x < u ∨ x = u ∧ y ≤ v) ∧
+    ((if b then x < u ∨ x = u ∧ y ≤ v else u < x ∨ u = x ∧ v ≤ y) → x = u ∧ y = v) := by
+  cases b <;> simp only [Nested, score_true, score_false] at h <;> grind
+
 theorem optimal_actions_sound (h : accepts (scale_model m) minimize policy e = true) (s : Nat) :
     BestBy minimize (nth m s).length
       (fun a b => RanksAtMost (over e.g e.d) (over e.h e.d) (nth (nth m s) a) (nth (nth m s) b))
@@ -106,11 +114,9 @@ theorem optimal_actions_sound (h : accepts (scale_model m) minimize policy e = t
   rw [gap_eq hc.valid hd (nth_mem ha), mul_eq_zero_pos (Rat.mul_pos (scaleOf_pos _) hd)]
   simp only [RanksAtMost, next, Q_eq]
   refine ⟨fun tie b hb => ?_, fun top => ?_⟩
-  · have := hc.best s _ (nth_mem hb)
-    cases minimize <;> simp only [Dominated, Nested, score_true, score_false] at this <;> grind [lex]
-  · have top := top _ (hc.chooses.lt ne)
-    have := hc.best s _ (nth_mem ha)
-    simp only [hc.attained s ne, Rat.one_mul] at top
-    cases minimize <;> simp only [Dominated, Nested, score_true, score_false] at this <;> grind [lex]
+  · have ⟨gain, bias⟩ := lex_eq_zero.1 tie
+    simpa only [gain, bias, Rat.one_mul] using (hc.best s _ (nth_mem hb)).ranks.1
+  · refine lex_eq_zero.2 ((hc.best s _ (nth_mem ha)).ranks.2 ?_)
+    simpa only [hc.attained s ne, Rat.one_mul] using top _ (hc.chooses.lt ne)
 
 end Kernel.LongRun
