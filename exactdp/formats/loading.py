@@ -1,14 +1,16 @@
 """``load`` and ``save``, which choose a format by the file's name."""
 
+import warnings
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from exactdp.errors import InvalidArgument, quoted
 from exactdp.formats.contents import Contents
 from exactdp.formats.documents import json_text, parse_json, parse_yaml, yaml_text
+from exactdp.formats.drn import read_drn
 from exactdp.formats.files import FilePath, kind_of, read_bytes, read_text, write_text
 from exactdp.formats.structured import read_structure, write_structure
-from exactdp.formats.transitions import read_csv, write_csv
+from exactdp.formats.transitions import left_out, read_csv, write_csv
 from exactdp.model import MDP
 from exactdp.model.draft import without_collection
 from exactdp.model.parameters import located
@@ -40,14 +42,27 @@ def load(
     models, and ``normalize`` rescales probabilities that don't sum to 1.
     """
     kind = kind_of(path)
-    if kind not in _READERS:
+    if kind not in (*_READERS, ".drn", ".npz"):
         read_bytes(path)  # a missing file is the likelier mistake
         raise InvalidArgument(f"{path}: its name doesn't tell its format. End it in .csv, .yaml, .json, .drn or .npz.")
-    text = read_text(path)
+    if reward is not None and kind != ".drn":
+        raise InvalidArgument(f"{path}: only DRN files have reward models to choose from. Leave out {quoted(reward)}.")
+    data = read_bytes(path) if kind == ".npz" else read_text(path)
     with located(str(path)), without_collection():
-        if reward is not None:
-            raise InvalidArgument(f"only DRN files have reward models to choose from. Leave out {quoted(reward)}.")
-        return _READERS[kind](text).model(discount, minimize, parameters, normalize)
+        if isinstance(data, bytes):
+            from exactdp.formats.arrays import read_npz
+
+            contents = read_npz(data, minimize)
+        else:
+            contents = read_drn(data, reward) if kind == ".drn" else _READERS[kind](data)
+        return contents.model(discount, minimize, parameters, normalize)
+
+
+def model_text(mdp: MDP, format: str) -> str:
+    """The text that ``save`` writes, for ``yaml``, ``json`` or ``csv``."""
+    mdp.require_rewards()
+    with without_collection():
+        return _WRITERS[f".{format}"](mdp)
 
 
 def save(mdp: MDP, path: FilePath) -> None:
@@ -60,6 +75,8 @@ def save(mdp: MDP, path: FilePath) -> None:
         raise InvalidArgument(f"{quoted(mdp)} is not a model. Call save(mdp, path).")
     if kind_of(path) not in _WRITERS:
         raise InvalidArgument(f"{path}: a model can't be saved in that format. End the name in .yaml, .json or .csv.")
-    with located(str(path)), without_collection():
-        text = _WRITERS[kind_of(path)](mdp)
+    with located(str(path)):
+        text = model_text(mdp, kind_of(path)[1:])
+    if kind_of(path) == ".csv" and (lost := left_out(mdp)):
+        warnings.warn(f"CSV can't hold the model's {' or '.join(lost)}. Save it as YAML to keep all.", stacklevel=2)
     write_text(path, text)

@@ -1,11 +1,11 @@
 """Models in CSV: one row for each outcome."""
 
-import warnings
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from exactdp.errors import InvalidArgument, InvalidModel, quoted, suggestion
 from exactdp.formats.contents import Contents, minimizes, names_as_text, number_text, written_states
+from exactdp.formats.endings import with_endings
 from exactdp.formats.sheets import Sheet, csv_text, read_sheet
 from exactdp.model import MDP, ActionName, Draft
 from exactdp.model.draft import PAYOFF, Numbering
@@ -91,7 +91,7 @@ def read_csv(text: str) -> Contents:
     action: list[ActionName] = list(columns["action"])
     declared = _terminal_rows(sheet, ends)
     for k in declared:
-        action[k], probability[k], ends[k] = PAYOFF, "1", True
+        action[k], probability[k] = PAYOFF, "1"
 
     groups: dict[str, dict[ActionName, list[int]]] = {state: {} for state in dict.fromkeys(columns["state"])}
     for k, (state, name) in enumerate(zip(columns["state"], action)):
@@ -115,16 +115,18 @@ def read_csv(text: str) -> Contents:
         states,
         [*map(tuple, groups.values()), *[()] * (len(states) - len(groups))],
         [0, *accumulate(map(len, rows))],
-        [len(states) if ends[k] else number[successor[k]] for k in order],
+        [number.get(successor[k], len(states)) for k in order],
         [places[probability[k]] for k in order],
         [places[reward[k]] for k in order],
         list(places),
         lambda outcome: f"line {lines[order[outcome]]}",
     )
+    draft, labels = with_endings(draft, [ends[k] for k in order]) if any(ends) else (draft, {})
+    if labels and (unnamed := [k for k in order if ends[k] and not successor[k]]):
+        raise InvalidModel(f"line {lines[unnamed[0]]}: name the next state in every terminated row, or in none.")
+    discount = _setting(discounts[0], lines, "discount") if discounts else None
     objective = _setting(columns.get("objective", ()), lines, "objective")
-    return Contents(
-        draft, _setting(discounts[0], lines, "discount") if discounts else None, minimizes(objective or "max")
-    )
+    return Contents(draft, discount, minimizes(objective or "max"), labels=labels)
 
 
 def _is_implied(mdp: MDP, names: Sequence[str]) -> bool:
@@ -161,7 +163,10 @@ def write_csv(mdp: MDP) -> str:
             header.append(name)
             for row in rows:
                 row.append(value)
-    held = {"parameters (their values are written in)": mdp.parameters, "labels": mdp.labels, "grid": mdp.cells}
-    if lost := [name for name, entries in held.items() if entries]:
-        warnings.warn(f"CSV can't hold the model's {' or '.join(lost)}. Save it as YAML to keep all.", stacklevel=3)
     return csv_text([header, *rows])
+
+
+def left_out(mdp: MDP) -> list[str]:
+    """What this model has that CSV can't hold."""
+    parts = {"parameters (their values are written in)": mdp.parameters, "labels": mdp.labels, "grid layout": mdp.cells}
+    return [name for name, entries in parts.items() if entries]

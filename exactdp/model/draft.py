@@ -50,6 +50,7 @@ class Draft(NamedTuple):
     locate: Callable[[int], str] | None = None  # where a file has this outcome, such as "line 7"
     notes: Sequence[str] = ()
     cells: Mapping[State, tuple[int, int]] | None = None  # for a grid world: (row from the top, column)
+    reward_choices: tuple[str, ...] = ()  # a file's reward models, if none was chosen and 0 stands in for them
 
     def row_name(self, row: int) -> str:
         """The state and action of a row, for a message."""

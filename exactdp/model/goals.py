@@ -1,17 +1,138 @@
 """Sets of states, as users name a goal or the states to avoid."""
 
+import re
 from collections.abc import Iterable
-from typing import Any
+from functools import cached_property
+from itertools import islice
+from typing import Any, NoReturn
 
+from exactdp.errors import InvalidArgument, TooLarge, UnknownName, quoted, suggestion
+from exactdp.model.draft import END, PAYOFF
 from exactdp.model.mdp import MDP
+from exactdp.model.tables import is_hashable
+from exactdp.numbers.expressions import MAX_NESTING
+
+_BOUNDARY = re.compile(r"[&|),]|\Z")
+_QUOTED = re.compile(r"""(["'])(.*?)\1""", re.DOTALL)
+_SPACE = re.compile(r"\s*")
+_MAX_PARTS = 20  # of a name that has punctuation of its own, such as (1, 2)
+
+
+class _Parser:
+    """Recursive descent. ``!`` binds tightest, then ``&``, and then ``|`` and the comma, which both unite."""
+
+    def __init__(self, mdp: MDP, text: str) -> None:
+        self.mdp, self.text, self.at = mdp, text, 0
+        self.labels = {str(label): members for label, members in mdp.labels.items()}
+
+    @cached_property
+    def states(self) -> dict[str, int]:
+        return {str(state): s for s, state in enumerate(self.mdp.states)} | {
+            state: s for s, state in enumerate(self.mdp.states) if isinstance(state, str)
+        }
+
+    def refuse(self) -> NoReturn:
+        rest = self.text[self.at :].strip()
+        cause = f"{quoted(rest)} is out of place" if rest else "it ends too soon"
+        raise InvalidArgument(
+            f"{quoted(self.text)} is not a set of states: {cause}. "
+            "Name states, like A,B, or combine labels with & | ! and brackets."
+        )
+
+    def take(self, *symbols: str) -> bool:
+        self.at = _SPACE.match(self.text, self.at).end()  # type: ignore[union-attr]
+        found = next((symbol for symbol in symbols if self.text.startswith(symbol, self.at)), "")
+        self.at += len(found)
+        return bool(found)
+
+    def named(self, name: str, quote: str = "") -> set[int]:
+        """Where a name is both, double quotes mean the label and single quotes the state."""
+        state = {self.states[name]} if name in self.states else None
+        label = {self.mdp.index(member) for member in self.labels[name]} if name in self.labels else None
+        if state is None and label is None:
+            kinds = "state or label" if self.labels else "state"
+            hint = suggestion(name, [*self.labels, *self.mdp.states])
+            raise UnknownName(f"the model has no {kinds} {quoted(name)}. {hint}")
+        if state is not None and label is not None and state != label and not quote:
+            raise InvalidArgument(
+                f'{quoted(name)} is both a state and a label. Write "{name}" for the label, '
+                f"or '{name}' for the state, with the quotes as part of the text."
+            )
+        return label if label is not None and (state is None or quote == '"') else state or set()
+
+    def is_known(self, name: str) -> bool:
+        return name in self.states or name in self.labels
+
+    def union(self, depth: int) -> set[int]:
+        found = self.intersection(depth)
+        while self.take("||", "|", ","):
+            found |= self.intersection(depth)
+        return found
+
+    def intersection(self, depth: int) -> set[int]:
+        found = self.operand(depth)
+        while self.take("&&", "&"):
+            found &= self.operand(depth)
+        return found
+
+    def operand(self, depth: int) -> set[int]:
+        if depth > MAX_NESTING:
+            raise TooLarge(f"{quoted(self.text)} is nested past the limit of {MAX_NESTING} levels. Simplify it.")
+        self.take()
+        ends = [match.start() for match in islice(_BOUNDARY.finditer(self.text, self.at), _MAX_PARTS)]
+        for end in reversed(ends):
+            if (name := self.text[self.at : end].strip()) and self.is_known(name):
+                self.at = end
+                return self.named(name)
+        if self.take("!"):
+            return set(range(len(self.mdp.states))) - self.operand(depth + 1)
+        if self.take("("):
+            found = self.union(depth + 1)
+            return found if self.take(")") else self.refuse()
+        if match := _QUOTED.match(self.text, self.at):
+            self.at = match.end()
+            return self.named(match[2], match[1])
+        return self.named(name) if name else self.refuse()
+
+    def whole(self) -> set[int]:
+        if self.is_known(self.text):
+            return self.named(self.text)
+        found = self.union(0)
+        return self.refuse() if self.text[self.at :].strip() else found
+
+
+def _members(mdp: MDP, given: Any) -> set[int]:
+    if isinstance(given, str):
+        return _Parser(mdp, given).whole()
+    if not isinstance(given, Iterable) or (is_hashable(given) and given in mdp.positions):
+        return {mdp.index(given)}
+    found: set[int] = set()
+    for entry in given:
+        is_label = isinstance(entry, str) and entry in mdp.labels and entry not in mdp.positions
+        found.update(map(mdp.index, mdp.labels[entry] if is_label else [entry]))
+    return found
 
 
 def select(mdp: MDP, given: Any) -> frozenset[int]:
-    """The numbers of a state, or of a collection of states."""
-    if (
-        isinstance(given, str)
-        or not isinstance(given, Iterable)
-        or (isinstance(given, tuple) and given in mdp.positions)
-    ):
-        return frozenset({mdp.index(given)})
-    return frozenset(map(mdp.index, given))
+    """The numbers of a state, of a collection of states, or of those that a text describes.
+
+    The text names states or labels, and may combine them with commas, ``&``, ``|``, ``!`` and brackets.
+
+    >>> mdp = MDP({"a": {}, "b": {}, "c": {}}, labels={"done": "bc", "won": "c"})
+    >>> sorted(select(mdp, "done & !won")), sorted(select(mdp, "a, c"))
+    ([1], [0, 2])
+
+    Outcomes that lead to END stand for entering the states under the label ``END``, so a set that holds all of
+    those holds END too, as the number ``len(mdp.states)``.
+    """
+    found = _members(mdp, given)
+    ending = set(map(mdp.index, mdp.labels.get(str(END), ()))) if mdp.size > len(mdp.states) else set()
+    if found.isdisjoint(ending):
+        return frozenset(found)
+    if not ending <= found or (PAYOFF,) in mdp.action_names:
+        names = quoted([mdp.states[s] for s in sorted(ending)])
+        raise InvalidArgument(
+            f"the episode ends on entering any of {names}, and the model doesn't tell its ends apart. "
+            "Name all of those states (the label END), or build the model with them as terminal states."
+        )
+    return frozenset({*found, len(mdp.states)})

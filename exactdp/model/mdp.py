@@ -51,6 +51,7 @@ class MDP(Displayable):
     labels: Mapping[str, frozenset[State]]
     cells: Mapping[State, tuple[int, int]]  # a grid world's (row from the top, column); otherwise empty
     notes: tuple[str, ...]
+    reward_choices: tuple[str, ...]  # a file's reward models, while none is chosen; otherwise empty
 
     # The numbered form, for the package's own use.
     flat: Flat
@@ -75,6 +76,7 @@ class MDP(Displayable):
             declared = read_parameters(parameters or {})
             self._set(states=tuple(draft.states), action_names=tuple(draft.actions), notes=tuple(draft.notes))
             self._set(flat=flatten(draft, read_formulas(draft, declared)), cells=FrozenMap.of(draft.cells or {}))
+            self._set(reward_choices=draft.reward_choices)
             self._set_objective(discount, minimize, declared)
             self._set(labels=FrozenMap.of({name: self._labelled(name, of) for name, of in (labels or {}).items()}))
             self._validate(draft, normalize)
@@ -215,8 +217,17 @@ class MDP(Displayable):
             f"(--set {name}=VALUE), or explore its range with sensitivity."
         )
 
+    def require_rewards(self) -> None:
+        """Refuse to go on with zeros in place of a reward model that the user has yet to choose."""
+        if self.reward_choices:
+            raise InvalidArgument(
+                f"the file has the reward models {', '.join(map(quoted, self.reward_choices))}. "
+                "Choose one when loading it, with reward=NAME (--reward NAME)."
+            )
+
     def required_discount(self) -> Fraction:
-        """The discount, for a criterion that can't do without one."""
+        """The discount, for a criterion that can't do without one, nor without rewards."""
+        self.require_rewards()
         if self.discount is None:
             raise InvalidArgument(
                 "the model has no discount. Give one, such as discount=0.9 (--discount 0.9), or 1 for the plain sum."

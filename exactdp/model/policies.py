@@ -116,4 +116,5 @@ def following(mdp: MDP, policy: Any) -> MDP:
         actions = [("policy",) if state in acting else own for state, own in zip(mdp.states, mdp.action_names)]
         target = [t for _, t, _ in outcomes]
         draft = Draft(mdp.states, actions, first_outcome, target, probability, reward, [*map(to_fraction, numbers)])
-        return MDP(draft._replace(cells=mdp.cells), mdp.discount_formula, parameters=mdp.parameters, labels=mdp.labels)
+        draft = draft._replace(cells=mdp.cells, reward_choices=mdp.reward_choices)
+        return MDP(draft, mdp.discount_formula, parameters=mdp.parameters, labels=mdp.labels)

@@ -34,7 +34,7 @@ def read_table(table: Mapping[Any, Any]) -> Draft:
                 probabilities += to.values()
                 rewards += [reward] * len(to)
             else:
-                for probability, successor, reward in _outcomes(state, action, effect):
+                for probability, successor, reward in read_outcomes(state, action, effect):
                     successors.append(successor)
                     probabilities.append(probability)
                     rewards.append(reward)
@@ -81,7 +81,8 @@ def _choices(state: State, entry: Any) -> Mapping[ActionName, Any]:
     )
 
 
-def _outcomes(state: State, action: ActionName, effect: Any) -> Any:
+def read_outcomes(state: State, action: ActionName, effect: Any) -> Any:
+    """An action in either form, as a sequence of (probability, next state, reward)."""
     if isinstance(effect, list | tuple):
         if len(effect) == 2 and isinstance(effect[1], Mapping):
             return [(p, successor, effect[0]) for successor, p in effect[1].items()]
@@ -92,7 +93,8 @@ def _outcomes(state: State, action: ActionName, effect: Any) -> Any:
     raise InvalidModel(f"{place(state, action)}: found {quoted(effect)}. Write it as {_ACTION_FORMS}.")
 
 
-def _is_hashable(thing: object) -> bool:
+def is_hashable(thing: object) -> bool:
+    """Can this be a key? A tuple that holds a list can't."""
     try:
         hash(thing)
     except TypeError:
@@ -102,9 +104,9 @@ def _is_hashable(thing: object) -> bool:
 
 def _stray_entry(shape: Draft, known: Mapping[State, int], outcomes: list[tuple[Any, State, Any]]) -> InvalidModel:
     """Explain the first outcome that couldn't be numbered."""
-    k = next(k for k, outcome in enumerate(outcomes) if not _is_hashable(outcome) or outcome[1] not in known)
+    k = next(k for k, outcome in enumerate(outcomes) if not is_hashable(outcome) or outcome[1] not in known)
     successor = outcomes[k][1]
-    if not _is_hashable(outcomes[k]):
+    if not is_hashable(outcomes[k]):
         cause = (
             f"{quoted(outcomes[k])} is not (probability, next_state, reward). Use plain numbers and hashable states."
         )
