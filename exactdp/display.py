@@ -16,9 +16,9 @@ class Displayable:
     def __delattr__(self, name: str) -> None:
         raise AttributeError(f"{type(self).__name__} is immutable, so {name!r} can't be deleted.")
 
-    def render(self, format: str = "table", *, explain: bool = False) -> str:
+    def render(self, format: str = "table", *, explain: bool = False, q_values: bool = False) -> str:
         """This as ``table``, ``json``, ``csv``, ``markdown``, ``latex``, ``html`` or ``dot``."""
-        return str(import_module("exactdp.render").render(self, format, explain=explain))
+        return str(import_module("exactdp.render").render(self, format, explain=explain, q_values=q_values))
 
     def plot(self, ax: Any = None) -> Any:
         """Draw this on matplotlib axes, new ones by default, and return them."""
@@ -28,4 +28,4 @@ class Displayable:
         return self.render()
 
     def _repr_html_(self) -> str:
-        return self.render("html")
+        return self.render("notebook")

@@ -7,7 +7,7 @@ from typing import Any
 from gmpy2 import mpq
 
 from exactdp.errors import InvalidArgument, InvalidModel, quoted
-from exactdp.kernel.bellman import mixture
+from exactdp.kernel.bellman import policy_model
 from exactdp.model.draft import Draft, State, pool, without_collection
 from exactdp.model.mdp import MDP
 from exactdp.model.parameters import located
@@ -106,7 +106,7 @@ def following(mdp: MDP, policy: Any) -> MDP:
     """The model whose only action, in each state, is to follow the policy."""
     with without_collection():
         drawn = [[mpq(chance) for chance in own] for own in read_chances(mdp, policy)]
-        rows = [mixture(actions, chances) for actions, chances in zip(mdp.kernel_model, drawn) if actions]
+        rows = [row for actions in policy_model(mdp.kernel_model, drawn) for row in actions]
         first_outcome = [0]
         for row in rows:
             first_outcome.append(first_outcome[-1] + len(row))

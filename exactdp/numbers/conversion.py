@@ -74,8 +74,9 @@ class Quotients:
         self._shared = self._d  # a divisor of d that every gcd(x, d) divides
         self._cancelled_bits = 0
 
-    def __call__(self, x: Rational) -> Fraction:
-        known = self._known.get(x)
+    def at(self, s: int) -> Fraction:
+        """The s-th fraction."""
+        known = self._known.get(x := self._numerators[s])
         if known is None:
             known = self._known[x] = self._reduce(x)
         return known

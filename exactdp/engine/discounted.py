@@ -1,0 +1,58 @@
+"""Certificates for a discount below 1."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from exactdp.engine import limits
+from exactdp.engine.task import Task
+from exactdp.kernel import discounted
+from exactdp.kernel.model import Vector
+from exactdp.model import MDP
+from exactdp.model.certificate import Certificate, Query
+
+if TYPE_CHECKING:
+    from exactdp.engine.guide import Guide
+
+
+def whole_task(mdp: MDP, query: Query, max_digits: int) -> Task:
+    """The task on every state that has an action."""
+    return Task(mdp, [s for s, rows in enumerate(mdp.scaled.rows) if rows], query.discount, query.minimize, max_digits)
+
+
+def whole_guide(task: Task, *, closer_looks: bool = True) -> "Guide | None":
+    """Floats for every action, unless the task is small."""
+    if len(task.states) <= limits.SMALL:
+        return None
+    import numpy as np
+
+    from exactdp.engine.guide import Guide
+    from exactdp.engine.transitions import Transitions
+
+    t = Transitions(task.mdp)
+    return Guide(task, t, np.arange(t.row_count), closer_looks=closer_looks)
+
+
+def myopic_policy(task: Task) -> list[int]:
+    """The policy that takes the best reward now."""
+    best = min if task.minimize else max
+    policy = [0] * task.mdp.size
+    for s in task.states:
+        rewards = [(reward << 16) // scale for scale, reward, _ in task.mdp.scaled.rows[s]]
+        policy[s] = rewards.index(best(rewards))
+    return policy
+
+
+def candidates(mdp: MDP, query: Query, max_digits: int) -> Iterator[Certificate]:
+    """Certificates to try, of which the last is right."""
+    task = whole_task(mdp, query, max_digits)
+    guide, rows = whole_guide(task), mdp.scaled.rows
+
+    def certify(policy: list[int]) -> Certificate:
+        x, d = task.evaluate(policy, guide)
+        return Certificate(query, (policy,), {"values": x}, d)
+
+    def gaps(certificate: Certificate, s: int) -> Vector:
+        x = certificate.vectors["values"]
+        return discounted.gaps(rows[s], query.discount, x, certificate.denominator, x[s])
+
+    return task.iterate([0] * mdp.size if guide else myopic_policy(task), guide, certify, gaps)

@@ -1,0 +1,62 @@
+"""Certificates for bounds on the discounted optimum."""
+
+from collections.abc import Iterable, Iterator
+from math import log2
+from typing import TYPE_CHECKING, Any
+
+from gmpy2 import mpz
+
+from exactdp.engine import discounted
+from exactdp.engine.limits import Budget
+from exactdp.kernel.discounted import gaps
+from exactdp.model import MDP
+from exactdp.model.certificate import Certificate, Query
+
+if TYPE_CHECKING:
+    from exactdp.engine.guide import Guide
+
+
+def candidates(mdp: MDP, query: Query, max_digits: int, digits: int) -> Iterator[Certificate]:
+    """Decimal bounds that are 10^-digits apart. Where floats fail, they come from the exact answer."""
+    # Rounding V by δ moves ‖TV − V‖ by 2δ, and that must stay well below (1 − γ) times the radius.
+    spare = mpz(10) ** mpz(int(16 / (1 - query.discount))).num_digits()
+    d, radius = int(mpz(10) ** digits * spare), int(spare // 2)
+    Budget(max_digits).spend(mdp.size * d.bit_length())
+
+    def certificate(policy: Any, x: list[int], suspects: Iterable[int]) -> Certificate:
+        undecided = [False] * mdp.size
+        behind = -2 * query.discount.denominator * radius
+        for s in suspects:
+            rows = mdp.scaled.rows[s]
+            leads = [-gap if query.minimize else gap for gap in gaps(rows, query.discount, x, d, x[s])]
+            undecided[s] = any(lead >= behind * rows[a][0] for a, lead in enumerate(leads) if a != policy[s])
+        return Certificate(query, (policy,), {"values": x, "undecided": undecided, "radius": [radius]}, d)
+
+    task = discounted.whole_task(mdp, query, max_digits)
+    if guide := discounted.whole_guide(task):
+        residual_bits = radius.bit_length() - d.bit_length() - spare.bit_length() - 1
+        for estimate in _estimates(guide, d, residual_bits, width_bits=-digits * log2(10)):
+            yield certificate(*estimate)
+    for exact in discounted.candidates(mdp, query, max_digits):
+        rounded = [int(x * d // exact.denominator) for x in exact.vectors["values"]]
+        yield certificate(exact.policies[0], rounded, task.states)
+
+
+def _estimates(guide: "Guide", d: int, residual_bits: int, width_bits: float) -> Iterator[tuple[Any, Any, Any]]:
+    """A policy, the numerators over d, and the states with a rival action: first from a few rows, then from all."""
+    import numpy as np
+
+    model, size = guide.model, guide.task.mdp.size
+    guess = model.optimize(guide.rewards, None)
+    if guess is None:
+        return
+    width = 2.0 ** min(width_bits - guide.reward_shift, 500)
+    near = np.flatnonzero(guess.shortfall <= guide.doubt * guess.sizes.max() + 2 * width)
+    for rows in (near, np.arange(len(model.owner))):
+        level = next((level for level in guide.levels(rows, guess.policy) if level.residual_bits < residual_bits), None)
+        if level is None:
+            return
+        x = np.zeros(size, object)
+        x[guide.states] = level.x * (-d if guide.task.minimize else d) >> level.exponent
+        suspects = guide.states[np.bincount(model.owner[rows]) > 1]
+        yield guide.outer(level.policy, [0] * size), x.tolist(), suspects.tolist()

@@ -1,0 +1,1 @@
+"""Exact linear algebra: the value of one policy, as fractions."""

@@ -1,0 +1,64 @@
+"""Choosing how to solve the equations of one component."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from math import gcd, lcm
+
+from gmpy2 import mpz
+
+from exactdp.engine import limits
+from exactdp.engine.exact.elimination import Matrix, eliminate
+from exactdp.engine.limits import Budget
+from exactdp.progress import report
+
+Solver = Callable[[Sequence[int]], tuple[list[int], int]]  # b ↦ (x, d) with A x/d = b and d > 0
+
+_THIN = 4  # a band this narrow fills in so little that elimination stays linear
+_DIGITS_PER_DENSE_ENTRY = 100  # what one entry of a dense solve counts for, against the limit
+
+
+def solver(matrix: Matrix, budget: Budget) -> Solver:
+    """Prepare to solve a system whose leading minors are positive, for any right-hand side."""
+    n = len(matrix)
+    if n <= limits.SMALL or (n <= 8 * limits.SMALL and _is_thin(matrix)):
+        return partial(eliminate, matrix)
+    from exactdp.engine.exact.refinement import FloatsFail, Refinement
+
+    # A reward's denominator swells its whole row. Moving it to the right side keeps the coefficients short.
+    divisors = [gcd(*row.values()) for row in matrix]
+    multiple = mpz(lcm(*set(divisors)))
+    matrix = [row if g == 1 else {j: entry // g for j, entry in row.items()} for row, g in zip(matrix, divisors)]
+    refinement = Refinement(matrix, budget)
+
+    def solve(b: Sequence[int]) -> tuple[list[int], int]:
+        b = [entry * (multiple // g) for entry, g in zip(b, divisors)]
+        try:
+            x, d = refinement.solve(b)
+        except FloatsFail:
+            x, d = _without_floats(matrix, b, budget)
+        return x, d * multiple
+
+    return solve
+
+
+def _is_thin(matrix: Matrix) -> bool:
+    return all(min(row) >= i - _THIN and len(row) <= 2 * _THIN for i, row in enumerate(matrix))
+
+
+def _without_floats(matrix: Matrix, b: Sequence[int], budget: Budget) -> tuple[list[int], int]:
+    n = len(matrix)
+    report(f"solving {n:,} equations without floats")
+    determinant_bits = sum(row[i].bit_length() for i, row in enumerate(matrix))
+    thin = _is_thin(matrix)
+    if n * max(determinant_bits, 0 if thin else n * _DIGITS_PER_DENSE_ENTRY * 10 // 3) > budget.bits:
+        raise budget.refusal(f"floats can't guide {n:,} of the equations, and the work without them would pass")
+    if thin:
+        return eliminate(matrix, b)
+    from flint import fmpz_mat
+
+    dense = fmpz_mat(n, n)
+    for i, row in enumerate(matrix):
+        for j, entry in row.items():
+            dense[i, j] = int(entry)
+    x, d = dense.solve(fmpz_mat(n, 1, [int(entry) for entry in b])).numer_denom()
+    return [mpz(int(entry)) for entry in x.entries()], mpz(int(d))

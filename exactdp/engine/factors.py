@@ -1,0 +1,91 @@
+"""Solving one sparse system in floats, many times over. A system that floats can't solve gives NaN."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import lapack
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import breadth_first_order
+from scipy.sparse.linalg import bicgstab, splu
+
+from exactdp.engine.transitions import Array
+
+_DENSE = 160  # up to this size, a dense inverse is quicker than any sparse method
+_ITERATIONS = 3000
+
+
+class Factors(NamedTuple):
+    """A matrix with entries in [-1, 1], ready for solving."""
+
+    matrix: csr_array
+    solve: Callable[[Array], Array]
+    log2_determinant: Callable[[], float]  # an upper bound, where the method doesn't give it
+    direct: bool = True  # is each small entry of a solution accurate too?
+
+
+def factor(matrix: csr_array, solves: float = 1) -> Factors:
+    """Factor the matrix of one component, or prepare to iterate, whichever is cheaper for this many solves."""
+    n = matrix.shape[0]
+    if n <= _DENSE:
+        return _dense(matrix, solves)
+    # LU fills in a dense square about as wide as the graph. In a random graph, that is a fifth of the states.
+    width = min(_width(matrix), _width(matrix.T.tocsr())) if n > 2 * _DENSE and matrix.nnz < n * n / 20 else 0
+    if width**3 / 30 + solves * width**2 > solves * 100 * (matrix.nnz + 20_000):
+        return _iterative(matrix)
+    return sparse_lu(matrix, "COLAMD")
+
+
+def _width(graph: csr_array) -> int:
+    """The largest layer of a breadth-first search."""
+    order, parents = breadth_first_order(graph, 0)
+    place = np.zeros(graph.shape[0], int)
+    place[order] = np.arange(len(order))
+    parent_places = place[parents[order[1:]]]  # they never fall, since a queue is served in order
+    widest, end = 1, 1
+    for _ in range(100):  # a graph that is deeper than this is not wide for its size
+        end, start = int(np.searchsorted(parent_places, end)) + 1, end
+        widest = max(widest, end - start)
+    return widest
+
+
+def _log2_product(diagonal: Array) -> float:
+    return float(np.log2(np.abs(diagonal)).sum())
+
+
+def _singular(matrix: csr_array) -> Factors:
+    return Factors(matrix, lambda b: np.full(len(b), np.nan), lambda: 0)
+
+
+def _dense(matrix: csr_array, solves: float) -> Factors:
+    lu, pivots, zero_pivot = lapack.dgetrf(matrix.toarray())
+    if zero_pivot:
+        return _singular(matrix)
+    solve = lapack.dgetri(lu, pivots)[0].dot if solves > 10 else lambda b: lapack.dgetrs(lu, pivots, b)[0]
+    return Factors(matrix, solve, lambda: _log2_product(lu.diagonal()))
+
+
+def sparse_lu(matrix: csr_array, ordering: str) -> Factors:
+    """SuperLU's factors. They are those of the transpose, whose columns are these rows, and need no pivoting."""
+    try:
+        lu = splu(matrix.T, ordering, diag_pivot_thresh=0.01, panel_size=1, relax=1, options={"Equil": False})
+    except RuntimeError:
+        return _singular(matrix)
+    return Factors(matrix, lambda b: lu.solve(b, "T"), lambda: _log2_product(lu.U.diagonal()))
+
+
+def _iterative(matrix: csr_array) -> Factors:
+    def solve(b: Array) -> Array:
+        size = np.abs(b).max()
+        x = np.zeros(len(b))
+        if size == 0:
+            return x
+        residual = b / size
+        for _ in range(3):  # the method can break down, or drift from its true residual, so start it afresh
+            x += bicgstab(matrix, residual, rtol=0, atol=1e-15 * len(b) ** 0.5, maxiter=_ITERATIONS // 3)[0]
+            residual = b / size - matrix @ x
+            if np.abs(residual).max() < 1e-13 * np.abs(x).max():
+                return x * size  # type: ignore[no-any-return]
+        return np.full(len(b), np.nan)
+
+    return Factors(matrix, solve, lambda: 0, direct=False)

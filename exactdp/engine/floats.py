@@ -1,0 +1,167 @@
+"""Policy iteration in floats, which guesses the optimal policy."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from exactdp.engine.factors import factor, sparse_lu
+from exactdp.engine.graphs import component_numbers, ordered
+from exactdp.engine.transitions import Array, Transitions, ranges
+from exactdp.progress import report
+
+NOISE = 2.0**-44  # a relative gap below this may be rounding
+_FARTHEST = 1 - 1e-10  # floats can't tell a discount nearer to 1 from 1, and its best policy is likely the same
+_OWN_FACTORS = 100  # a component of this size is worth an ordering of its own
+_ROUNDS = 200
+
+
+class Guess(NamedTuple):
+    """A policy, its values, how far each row falls short of them, and the size that each state's noise goes with."""
+
+    policy: Array
+    values: Array
+    shortfall: Array
+    sizes: Array
+
+
+class FloatModel:
+    """Some rows of a model, among the states that own them: maximise v = r + P v. The discount is inside P."""
+
+    def __init__(self, steps: csr_array, owner: Array, leaks: Array | None) -> None:
+        """``leaks`` flags the rows that may leave these states. With a discount it is None, as they all do."""
+        self.steps, self.owner, self.leaks = steps, owner, leaks
+        self.size = steps.shape[1]
+        self.first_row = np.append(0, np.bincount(owner).cumsum())[:-1]
+
+    def restricted(self, rows: Array) -> "FloatModel":
+        """The same states, with only these rows."""
+        return FloatModel(self.steps[rows], self.owner[rows], None if self.leaks is None else self.leaks[rows])
+
+    def best(self, q: Array) -> Array:
+        """Each state's largest Q-value."""
+        if len(q) > 4 * self.size:
+            return np.maximum.reduceat(q, self.first_row)
+        best = q[self.first_row]
+        np.maximum.at(best, self.owner, q)
+        return best
+
+    def improved(self, policy: Array, q: Array, noise: Array | float) -> Array:
+        """Switch wherever a row is clearly better, but never into a loop with no way out."""
+        best = self.best(q)
+        switches = best > q[policy] + noise
+        better = policy.copy()
+        rows = np.flatnonzero((q == best[self.owner]) & switches[self.owner])[::-1]
+        better[self.owner[rows]] = rows
+        while self.leaks is not None and (undone := self._trapped(better) & (better != policy)).any():
+            better[undone] = policy[undone]
+        return better
+
+    def _trapped(self, policy: Array) -> Array:
+        assert self.leaks is not None
+        graph = self.steps[policy]
+        numbers = component_numbers(graph)
+        source = numbers.repeat(np.diff(graph.indptr))
+        open_ = np.zeros(self.size, bool)
+        open_[source[source != numbers[graph.indices]]] = open_[numbers[self.leaks[policy]]] = True
+        trapped: Array = ~open_[numbers]
+        return trapped
+
+    def evaluate(self, policy: Array, rewards: Array) -> tuple[Array, bool]:
+        """The policy's values, and whether they came from direct methods alone."""
+        n = self.size
+        graph = self.steps[policy]
+        if n <= _OWN_FACTORS:
+            return factor(_identity_minus(graph)).solve(rewards[policy]), True
+        order, starts, ends = ordered(component_numbers(graph))
+        position = np.empty(n, np.int32)
+        position[order] = np.arange(n)
+        graph = graph[order]
+        system = _identity_minus(csr_array((graph.data, position[graph.indices], graph.indptr), (n, n)))
+        large = ends - starts >= _OWN_FACTORS
+        b, x, direct = rewards[policy[order]], np.zeros(n), True
+        for start, end in pairwise(sorted({0, n, *starts[large], *ends[large]})):
+            band = system if end - start == n else system[start:end]
+            square = band if end - start == n else band[:, start:end]
+            # Small components in this order are already triangular, block by block.
+            factors = factor(square) if start in starts[large] else sparse_lu(square, "NATURAL")
+            x[start:end] = factors.solve(b[start:end] - band @ x)
+            direct &= factors.direct
+        return x[position], direct
+
+    def optimize(self, rewards: Array, policy: Array | None, sweeps: int = 8) -> Guess | None:
+        """Improve a policy until floats see no gain. With no discount, it must be sure to leave. None if floats fail."""
+        one_signed = rewards.min() >= 0 or rewards.max() <= 0
+        guess = None
+        with np.errstate(all="ignore"):
+            if policy is None:
+                policy = self.improved(self.first_row, self._swept(rewards, rewards, 2 * sweeps), 0)
+            for count in range(_ROUNDS):
+                report(f"searching in floats: policy {count + 1}")
+                values, direct = self.evaluate(policy, rewards)
+                size = np.abs(values)
+                if not np.isfinite(size.max()):
+                    break
+                # Without cancellation, a small value is as accurate as a large one.
+                size = size + 1e-290 if direct and one_signed else np.full(self.size, size.max() + 1e-290)
+                q = rewards + self.steps @ values
+                guess = Guess(policy, values, q[policy][self.owner] - q, size)
+                if (self.best(q) <= q[policy] + NOISE * size).all():
+                    break
+                # Sweeps carry the news further than one step, and cost less than a solve.
+                ahead = self._swept(rewards, q, sweeps + count**2 // 2)
+                better = self.improved(policy, ahead, NOISE * size)
+                if (better == policy).all() and ((better := self.improved(policy, q, NOISE * size)) == policy).all():
+                    break
+                policy = better
+        return guess
+
+    def _swept(self, rewards: Array, q: Array, sweeps: int) -> Array:
+        for _ in range(sweeps):
+            q = self.steps @ self.best(q)
+            q += rewards
+        return q
+
+
+def _identity_minus(graph: csr_array) -> csr_array:
+    n = graph.shape[0]
+    diagonal = np.arange(n + 1, dtype=graph.indices.dtype)
+    return csr_array((np.ones(n), diagonal[:-1], diagonal), (n, n)) - graph
+
+
+def _floats(numbers: Sequence[Fraction], used: Array) -> tuple[Array, int]:
+    """The used numbers as floats times 2^shift, since 10^400 is a fair reward."""
+    places = np.flatnonzero(np.bincount(used, minlength=len(numbers)))
+    pairs = [numbers[k].as_integer_ratio() for k in places.tolist()]
+    shift = max((a.bit_length() - b.bit_length() for a, b in pairs if a), default=0)
+    floats = np.zeros(len(numbers))
+    floats[places] = [a / (b << shift) if shift > 0 else (a << -shift) / b for a, b in pairs]
+    return floats[used], shift
+
+
+def float_model(t: Transitions, rows: Array, discount: Fraction, prize: Array | None) -> tuple[FloatModel, Array, int]:
+    """The model on these row numbers, and the rows' rewards in units of 2^shift.
+
+    A reward is the model's own, or else 1 for entering a ``prize`` state.
+    """
+    edges = slice(None) if len(rows) == t.row_count else ranges(t.first_edge[rows], t.first_edge[rows + 1])
+    first_edge = np.append(0, np.diff(t.first_edge)[rows].cumsum()).astype(np.int32)
+    target, probability = t.target[edges], np.ldexp(*_floats(t.numbers, t.probability[edges]))
+    paid, shift = _floats(t.numbers, t.reward[edges]) if prize is None else (prize[target], 0)
+    rewards = np.add.reduceat(probability * paid, first_edge[:-1])
+    active = np.zeros(t.size, bool)
+    active[t.owner[rows]] = True
+    position = (active.cumsum() - 1).astype(np.int32)
+    leaks = np.zeros(len(rows), bool)
+    if not active.all():
+        inside = active[target]
+        kept = np.append(0, inside.cumsum())[first_edge].astype(np.int32)
+        leaks, first_edge = np.diff(kept) < np.diff(first_edge), kept
+        target, probability = position[target[inside]], probability[inside]
+    if discount < 1:
+        probability *= min(float(discount), _FARTHEST)
+    steps = csr_array((probability, target, first_edge), (len(rows), position[-1] + 1))
+    return FloatModel(steps, position[t.owner[rows]].astype(np.intp), leaks if discount == 1 else None), rewards, shift

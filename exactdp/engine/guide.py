@@ -1,0 +1,99 @@
+"""Floats, put to work on a task."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from exactdp.engine.components import Components
+from exactdp.engine.exact.chains import equation
+from exactdp.engine.floats import NOISE, Guess, float_model
+from exactdp.engine.graphs import components_of_graph
+from exactdp.engine.integers import IntegerMatrix
+from exactdp.engine.sharpening import Level, sharpen
+from exactdp.engine.task import Task
+from exactdp.engine.transitions import Array, Transitions
+
+_DOUBT = 2.0**-28  # a row whose relative shortfall is below this might still be optimal
+_CLOSER_LOOKS = 5
+
+
+class Guide:
+    """Guesses a task's optimal policy. Inside, a policy is a row of ``model`` for each of the task's states."""
+
+    def __init__(self, task: Task, t: Transitions, rows: Array, *, closer_looks: bool = True) -> None:
+        """``rows`` are the row numbers that the task's states may take.
+
+        ``closer_looks`` are of no use where the task only stands in for the real question.
+        """
+        self.task, self.rows = task, rows
+        prize = None if task.prizes is None else np.array(task.prizes, float)
+        self.model, rewards, self.reward_shift = float_model(t, rows, task.discount, prize)
+        self.rewards = -rewards if task.minimize else rewards
+        self.states = t.owner[rows[self.model.first_row]]
+        self._offsets = t.first_row[self.states]
+        self._place = np.empty(t.row_count, int)
+        self._place[rows] = np.arange(len(rows))
+        self.doubt = _DOUBT if task.discount == 1 else max(_DOUBT, 16 * NOISE / max(float(1 - task.discount), NOISE))
+        self._looks = 0 if closer_looks else _CLOSER_LOOKS
+
+    def inner(self, policy: Sequence[int]) -> Array:
+        """The kernel's action numbers, as rows of ``model``."""
+        return self._place[self._offsets + np.array(policy)[self.states]]
+
+    def outer(self, inner: Array, elsewhere: Sequence[int]) -> list[int]:
+        """Rows of ``model`` as the kernel's action numbers, with ``elsewhere`` for the other states."""
+        policy = np.array(elsewhere)
+        policy[self.states] = self.rows[inner] - self._offsets
+        actions: list[int] = policy.tolist()
+        return actions
+
+    def components(self, policy: Sequence[int]) -> Components:
+        """The components of the policy's graph."""
+        return components_of_graph(self.model.steps[self.inner(policy)], self.states)
+
+    def first_policy(self, start: list[int]) -> list[int]:
+        """A policy that is likely to be optimal. With no discount, ``start`` must be sure to leave."""
+        guess = self.model.optimize(self.rewards, self.inner(start) if self.task.discount == 1 else None)
+        if guess is None:
+            return start
+        # Gaps that floats only just see suggest smaller ones. Where there are none, what looks like a tie likely is.
+        shortfall = guess.shortfall / guess.sizes[self.model.owner]
+        faint = not self._looks and ((shortfall > NOISE) & (shortfall < self.doubt)).any()
+        return self.outer(self._settled(guess, patience=1) if faint else guess.policy, start)
+
+    def next_policy(self, policy: list[int]) -> list[int]:
+        """A closer look each time. In the end the exact iteration goes on alone, so it is sure to finish."""
+        self._looks += 1
+        guess = self.model.optimize(self.rewards, self.inner(policy)) if self._looks <= _CLOSER_LOOKS else None
+        if guess is None or self.doubt >= 1:
+            return policy
+        return self.outer(self._settled(guess, patience=3**self._looks, start=self.inner(policy)), policy)
+
+    def _settled(self, guess: Guess, patience: int, start: Array | None = None) -> Array:
+        """Sharpen until no rival row is left, or ``patience`` levels in a row have dropped none."""
+        candidates = np.flatnonzero(guess.shortfall <= self.doubt * guess.sizes[self.model.owner])
+        policy = guess.policy if start is None else start
+        idle, count = -2, 0  # the first two levels see no more than the guess did
+        for level in self.levels(np.union1d(candidates, policy), policy):
+            idle = idle + 1 if idle < 0 or len(level.rows) == count else 0
+            policy, count = level.policy, len(level.rows)
+            if count == len(policy) or idle >= patience:
+                break
+        return policy
+
+    def levels(self, candidates: Array, policy: Array) -> Iterator[Level]:
+        """Ever more precise values of the task, turned into a maximum, on these rows of ``model``."""
+        task, model = self.task, self.model.restricted(candidates)
+        position = np.full(task.mdp.size, -1)
+        position[self.states] = np.arange(len(self.states))
+        actions = (self.rows[candidates] - self._offsets[model.owner]).tolist()
+        scaled, places = task.mdp.scaled.rows, position.tolist()
+        rows = [scaled[s][a] for s, a in zip(self.states[model.owner].tolist(), actions)]
+        left = [equation(row, own, task.discount, places) for row, own in zip(rows, model.owner.tolist())]
+        down, prizes = task.discount.denominator, task.prizes
+        sign = -down if task.minimize else down
+        b = [sign * (reward if prizes is None else sum([w * prizes[t] for w, t in terms])) for _, reward, terms in rows]
+        matrix = IntegerMatrix(left, model.size, wrap=False)
+        scales = [down * scale for scale, _, _ in rows]
+        for level in sharpen(model, np.searchsorted(candidates, policy), matrix, b, scales, self.doubt):
+            yield level._replace(policy=candidates[level.policy], rows=candidates[level.rows])

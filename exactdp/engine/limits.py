@@ -1,0 +1,27 @@
+"""The sizes at which the engine changes its method, or gives up."""
+
+from exactdp.errors import TooLarge
+
+SMALL = 24  # up to this many states, plain Python finishes before SciPy could be imported
+MAX_DIGITS = 500_000_000  # of all the numerators of an answer together: about 200 MB
+
+
+class Budget:
+    """Counts the bits of an answer as it grows."""
+
+    def __init__(self, max_digits: int) -> None:
+        self.max_digits = max_digits
+        self.bits = max_digits * 10 // 3
+
+    def spend(self, bits: int) -> None:
+        """Count these bits, unless they pass the limit."""
+        self.bits -= bits
+        if self.bits < 0:
+            raise self.refusal("the exact answer has more digits than")
+
+    def refusal(self, cause: str) -> TooLarge:
+        """The error for an answer or a job that is past the limit."""
+        return TooLarge(
+            f"{cause} the limit of {self.max_digits:,} digits in all. For a discount below 1, "
+            "enclose(mdp, digits=30) (--digits 30) gives proved bounds instead. Or raise max_digits (--max-digits)."
+        )

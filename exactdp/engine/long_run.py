@@ -1,0 +1,97 @@
+"""Certificates for average reward and for discount 1, by Veinott's policy iteration on three nested equations."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+from exactdp.engine.components import Components, components, is_closed
+from exactdp.engine.discounted import myopic_policy, whole_guide, whole_task
+from exactdp.engine.exact.blocks import solver
+from exactdp.engine.exact.chains import Chain, Positions, Values, equation
+from exactdp.engine.limits import Budget
+from exactdp.kernel.long_run import Expansion, finer_gap
+from exactdp.kernel.model import Vector
+from exactdp.kernel.scaling import Row
+from exactdp.model import MDP
+from exactdp.model.certificate import Certificate, Query
+
+_NEARLY_ONE = 1 - Fraction(1, 10**7)  # the best policy for this discount is usually the best in the limit
+VECTORS = ("gain", "bias", "next_term")
+
+
+def split(rows: Sequence[Row], order: Components) -> tuple[list[list[int]], Components]:
+    """The recurrent classes, and the components of the other states."""
+    classes, transient = [], Components([], [])
+    for singles, block in order.runs():
+        for s in singles:
+            if all([t == s for w, t in rows[s][2] if w]):
+                classes.append([s])
+            else:
+                transient.order.append(s)
+        if block and is_closed(rows, block):
+            classes.append(block)
+        elif block:
+            transient.blocks.append((len(transient.order), len(transient.order) + len(block)))
+            transient.order.extend(block)
+    return classes, transient
+
+
+def _solve_class(rows: Sequence[Row], states: list[int], g: Values, h: Values, w: Values, budget: Budget) -> None:
+    """Solve g + (I − P)h = r and h + (I − P)w = 0 on one recurrent class.
+
+    Each is fixed only up to a constant. So one state's unknown is held at 0, and its column carries the constant.
+    That is always the highest-numbered state, as the iteration needs in order to end.
+    """
+    states = sorted(states)
+    if len(states) == 1:
+        g.assign(states, [rows[states[0]][1]], rows[states[0]][0])
+        return
+    position, last = Positions(states), len(states) - 1
+    solve = solver([equation(rows[s], i, 1, position) | {last: rows[s][0]} for i, s in enumerate(states)], budget)
+    (*relative, gain), d = solve([rows[s][1] for s in states])
+    relative.append(0)
+    (*next_term, offset), e = solve([-rows[s][0] * x for s, x in zip(states, relative)])
+    g.assign(states, [gain] * len(states), d)
+    h.assign(states, [x * e + offset for x in relative], d * e)
+    w.assign(states, [*next_term, 0], d * e)
+    budget.spend(len(states) * d.bit_length())
+
+
+def expansion(rows: Sequence[Row], order: Components, budget: Budget) -> Expansion:
+    """A policy's g = Pg, h = r − g + Ph and w = −h + Pw, where ``rows[s]`` is its action in s."""
+    n = len(rows)
+    classes, transient = split(rows, order)
+    g, h, w = Values([0] * n), Values([0] * n), Values([0] * n)
+    for states in classes:
+        _solve_class(rows, states, g, h, w, budget)
+    chain = Chain(transient, 1, budget)
+    for vector, paid, previous in ((g, False, Values([0] * n)), (h, True, g), (w, False, h)):
+        # The previous vector joins as n more states, already known, with weight −1.
+        both = vector.followed_by(previous)
+        equations = [
+            (scale, reward if paid else 0, [*terms, (-scale, n + s)] if previous.top[s] else terms)
+            for s, (scale, reward, terms) in enumerate(rows)
+        ]
+        if paid or any(both.top):
+            chain.solve(equations, both)
+        vector.top, vector.bottom = both.top[:n], both.bottom[:n]
+    x, d = g.followed_by(h).followed_by(w).common()
+    return Expansion(x[:n], x[n : 2 * n], x[2 * n :], d)
+
+
+def candidates(mdp: MDP, query: Query, max_digits: int) -> Iterator[Certificate]:
+    """Certificates to try, of which the last is right."""
+    task = whole_task(mdp, query._replace(discount=_NEARLY_ONE), max_digits)
+    guide = whole_guide(task, closer_looks=False)
+
+    def certify(policy: list[int]) -> Certificate:
+        rows = task.rows_of(policy)
+        order = guide.components(policy) if guide else components(rows, task.states)
+        *vectors, d = expansion(rows, order, Budget(max_digits))
+        return Certificate(query, (policy,), dict(zip(VECTORS, vectors)), d)  # type: ignore[arg-type]
+
+    def gaps(certificate: Certificate, s: int) -> Vector:
+        g, h, w = certificate.vectors.values()
+        claim = Expansion(g, h, w, certificate.denominator)
+        return [finer_gap(row, claim, s) for row in mdp.scaled.rows[s]]
+
+    return task.iterate([0] * mdp.size if guide else myopic_policy(task), guide, certify, gaps)

@@ -1,0 +1,53 @@
+"""The loops in which a policy ends up, which explain its values at discount 1."""
+
+from math import gcd
+
+from exactdp.engine.components import components
+from exactdp.engine.long_run import split
+from exactdp.kernel.model import Policy, Vector
+from exactdp.kernel.scaling import Scaled
+
+
+class Loops:
+    """The recurrent classes of a policy with this gain."""
+
+    def __init__(self, m: Scaled, policy: Policy, gain: Vector) -> None:
+        self.rows = [rows[a] if rows else (1, 0, ()) for rows, a in zip(m.rows, policy)]
+        self.gain = gain
+        acting = [s for s, rows in enumerate(m.rows) if rows]
+        self.classes = [sorted(states) for states in split(self.rows, components(self.rows, acting))[0]]
+
+    def _successors(self, s: int) -> list[int]:
+        return [t for w, t in self.rows[s][2] if w]
+
+    def causes(self) -> dict[int, int]:
+        """For each state whose gain isn't 0, the first state of a class that it may reach, with a gain of that sign."""
+        gain = self.gain
+        sources: dict[int, list[int]] = {}
+        for s in (s for s, g in enumerate(gain) if g):
+            for t in self._successors(s):
+                if gain[t] and (gain[t] > 0) == (gain[s] > 0):
+                    sources.setdefault(t, []).append(s)
+        cause = {s: states[0] for states in self.classes if gain[states[0]] for s in states}
+        queue = list(cause)
+        for t in queue:
+            for s in sources.get(t, ()):
+                if s not in cause:
+                    cause[s] = cause[t]
+                    queue.append(s)
+        return cause
+
+    def swinging(self) -> list[int] | None:
+        """A periodic class whose rewards cancel out, if there is one."""
+        cancelling = (c for c in self.classes if not self.gain[c[0]] and any(self.rows[s][1] for s in c))
+        return next((states for states in cancelling if self._period(states[0]) > 1), None)
+
+    def _period(self, start: int) -> int:
+        depth, queue, period = {start: 0}, [start], 0
+        for s in queue:
+            for t in self._successors(s):
+                if t not in depth:
+                    depth[t] = depth[s] + 1
+                    queue.append(t)
+                period = gcd(period, depth[s] + 1 - depth[t])
+        return period

@@ -1,0 +1,78 @@
+"""The one problem that most criteria come down to, and the loop that solves it exactly."""
+
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from typing import TYPE_CHECKING, NamedTuple
+
+from exactdp.engine.components import components
+from exactdp.engine.exact.chains import Chain, Values
+from exactdp.engine.limits import Budget
+from exactdp.kernel.model import Rational, Vector
+from exactdp.kernel.scaling import Row
+from exactdp.model import MDP
+from exactdp.model.certificate import Certificate
+from exactdp.progress import report
+
+if TYPE_CHECKING:
+    from exactdp.engine.guide import Guide
+
+_NO_ROW: Row = (1, 0, ())
+
+
+class Task(NamedTuple):
+    """Optimise the expected discounted sum, until the process leaves ``states``.
+
+    With ``prizes`` there are no rewards, and leaving for state t is worth ``prizes[t]``, which is 0 or 1.
+    """
+
+    mdp: MDP
+    states: Sequence[int]
+    discount: Fraction
+    minimize: bool
+    max_digits: int
+    prizes: list[int] | None = None
+
+    def rows_of(self, policy: Sequence[int]) -> list[Row]:
+        """The row that the policy takes in each of the task's states."""
+        rows, chosen, paid = self.mdp.scaled.rows, [_NO_ROW] * self.mdp.size, self.prizes is None
+        for s in self.states:
+            row = rows[s][policy[s]]
+            chosen[s] = row if paid or not row[1] else (row[0], 0, row[2])
+        return chosen
+
+    def evaluate(self, policy: Sequence[int], guide: "Guide | None") -> tuple[list[Rational], int]:
+        """The exact values x/d of a policy that is sure to leave, unless there is a discount."""
+        rows = self.rows_of(policy)
+        values = Values(list(self.prizes or [0] * len(rows)))
+        order = guide.components(policy) if guide else components(rows, self.states)
+        Chain(order, self.discount, Budget(self.max_digits)).solve(rows, values)
+        return values.common()
+
+    def iterate(
+        self,
+        policy: list[int],
+        guide: "Guide | None",
+        certify: Callable[[list[int]], Certificate],
+        gaps: Callable[[Certificate, int], Vector],
+    ) -> Iterator[Certificate]:
+        """Exact policy iteration. It offers each certificate that is likely right, and goes on if that is refused.
+
+        ``certify`` evaluates a policy, and ``gaps`` are the kernel's for a state.
+        """
+        best = min if self.minimize else max
+        policy = guide.first_policy(policy) if guide else policy
+        while True:
+            certificate = certify(policy)
+            if guide:
+                yield certificate
+                report("improving the policy in exact arithmetic")
+            better = list(policy)
+            for s in self.states:
+                gap = gaps(certificate, s)
+                if (top := best(gap)) != 0:
+                    better[s] = gap.index(top)
+            if better == policy:
+                break
+            policy = guide.next_policy(better) if guide else better
+        if not guide:
+            yield certificate

@@ -1,0 +1,1 @@
+"""Timings beside peers. `make bench` runs them; they are not tests."""
