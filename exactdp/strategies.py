@@ -75,7 +75,7 @@ def mdps(
     reward = numbers() if rewards is None else rewards
     any_discount = discounts() if discount is None else _strategy(discount)
     # A terminal state is the simplest kind, so it is what the first choice gives.
-    is_terminal = st.sampled_from([True, False, False, False]) if terminal_states else st.just(False)
+    is_terminal = st.sampled_from([True, *[False] * 7]) if terminal_states else st.just(False)
     probabilities = {size: distributions(size) for size in range(2, max_outcomes + 1)}
 
     # Next states are drawn before the number of states is known, and wrapped into range. So the shrinker can delete
@@ -88,7 +88,7 @@ def mdps(
         differ = outcome_rewards and len(targets) > 1 and draw(st.booleans())
         return list(zip(chances, targets, [first, *(draw(reward) if differ else first for _ in targets[1:])]))
 
-    action = actions()
+    action, sizes = actions(), st.integers(min_states, max_states)
 
     @st.composite
     def or_terminal(draw: st.DrawFn, choices: st.SearchStrategy[list[V]]) -> list[V]:
@@ -98,7 +98,8 @@ def mdps(
     def models(draw: st.DrawFn) -> MDP:
         count = draw(st.integers(min_actions, max_actions)) if same_actions else None
         choices = st.lists(action, min_size=count or min_actions, max_size=count or max_actions)
-        rows = [draw(choices), *draw(st.lists(or_terminal(choices), min_size=min_states - 1, max_size=max_states - 1))]
+        least = max(draw(sizes), draw(sizes))  # lists alone would be too short too often
+        rows = [draw(choices), *draw(st.lists(or_terminal(choices), min_size=least - 1, max_size=max_states - 1))]
         table = {s: {a: _wrapped(own, len(rows)) for a, own in enumerate(row)} for s, row in enumerate(rows)}
         return MDP(table, draw(any_discount), draw(_strategy(minimize)))
 

@@ -70,6 +70,11 @@ class Step(Displayable):
         return self._trace.ops.mdp
 
     @property
+    def method(self) -> str:
+        """The method's name, such as "value iteration"."""
+        return self._trace.method
+
+    @property
     def values(self) -> Mapping[State, Value]:
         """The values after this step."""
         return self.mdp.by_state(lambda s: exact(self._trace.value(self.number, s)))

@@ -1,0 +1,139 @@
+"""Quotients of FLINT's integer polynomials, in one variable or in several."""
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from typing import Any
+
+from flint import fmpq, fmpz_mpoly_ctx, fmpz_poly
+
+from exactdp.errors import TooLarge
+from exactdp.kernel.model import Rational
+from exactdp.model.parameters import Formula
+from exactdp.numbers import to_value
+
+Polynomial = Any  # an fmpz_poly or an fmpz_mpoly
+
+MAX_PRODUCT = 10**7
+
+
+def lcm(a: Polynomial, b: Polynomial) -> Polynomial:
+    """The least common multiple."""
+    return a * (b / a.gcd(b))
+
+
+def sign_at(p: Polynomial, x: Rational) -> int:
+    """The sign of a polynomial in one variable, at a point."""
+    value = p(fmpq(x.numerator, x.denominator))
+    return int(value > 0) - int(value < 0)
+
+
+def _product(a: Polynomial, b: Polynomial) -> Polynomial:
+    if len(a) * len(b) > MAX_PRODUCT:
+        raise TooLarge(
+            f"multiplying out the formulas would pass the limit of {MAX_PRODUCT:,} terms. "
+            "Simplify them, or give some parameters values."
+        )
+    return a * b
+
+
+class Function:
+    """A rational function in lowest terms."""
+
+    __slots__ = ("bottom", "top")
+
+    def __init__(self, top: Polynomial, bottom: Polynomial) -> None:
+        if bottom.is_zero():
+            raise ZeroDivisionError
+        common = top.gcd(bottom)
+        common = -common if bottom.leading_coefficient() < 0 else common
+        self.top, self.bottom = top / common, bottom / common
+
+    def __add__(self, other: "Function") -> "Function":
+        top = _product(self.top, other.bottom) + _product(other.top, self.bottom)
+        return Function(top, _product(self.bottom, other.bottom))
+
+    def __neg__(self) -> "Function":
+        return Function(-self.top, self.bottom)
+
+    def __sub__(self, other: "Function") -> "Function":
+        return self + -other
+
+    def __mul__(self, other: "Function") -> "Function":
+        return Function(_product(self.top, other.top), _product(self.bottom, other.bottom))
+
+    def __truediv__(self, other: "Function") -> "Function":
+        return self * Function(other.bottom, other.top)
+
+    def __pow__(self, exponent: int) -> "Function":
+        power = Function(self.bottom, self.bottom)
+        for _ in range(abs(exponent)):
+            power = power * self if exponent > 0 else power / self
+        return power
+
+    def __bool__(self) -> bool:
+        return not self.top.is_zero()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Function) and (self.top, self.bottom) == (other.top, other.bottom)
+
+    def map(self, change: Callable[[Polynomial], Polynomial]) -> "Function":
+        """The same change, above and below the line."""
+        return Function(change(self.top), change(self.bottom))
+
+    def sign_at(self, x: Rational) -> int:
+        """The sign at a point, for a function of one variable. It is 0 at a pole."""
+        return sign_at(self.top, x) * sign_at(self.bottom, x)
+
+    def at(self, x: Rational) -> Fraction:
+        """The value at a point, for a function of one variable."""
+        point = fmpq(x.numerator, x.denominator)
+        value = fmpq(self.top(point)) / self.bottom(point)
+        return Fraction(to_value((int(value.p), int(value.q))))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _from_coefficients, (coefficients(self.top), coefficients(self.bottom))
+
+
+def coefficients(p: Polynomial) -> tuple[int, ...]:
+    """Those of a polynomial in one variable, from the constant up. Unlike FLINT's types, they hash and pickle."""
+    return tuple(map(int, p.coeffs()))
+
+
+def _from_coefficients(top: Sequence[int], bottom: Sequence[int]) -> Function:
+    return Function(fmpz_poly(list(top)), fmpz_poly(list(bottom)))
+
+
+def univariate(p: Polynomial) -> Polynomial:
+    """A polynomial in which only the first variable appears, in FLINT's type for one variable."""
+    if isinstance(p, fmpz_poly):
+        return p
+    dense = [0] * (p.degrees()[0] + 1)
+    for powers, coefficient in p.terms():
+        dense[powers[0]] = coefficient
+    return fmpz_poly(dense)
+
+
+class Field:
+    """The rational functions of some parameters, and of ``spare`` variables after them."""
+
+    def __init__(self, names: Sequence[str], spare: int = 0) -> None:
+        count = len(names) + spare
+        variables = [fmpz_poly([0, 1])] if count == 1 and not spare else fmpz_mpoly_ctx.get(("x", count), "lex").gens()
+        self.one: Polynomial = variables[0] ** 0
+        self.variables = [Function(variable, self.one) for variable in variables]
+        self.names = tuple(names)
+
+    def constant(self, x: Rational) -> Function:
+        """A number."""
+        return Function(self.one * int(x.numerator), self.one * int(x.denominator))
+
+    def of(self, formula: Formula, parameters: Any) -> Function:
+        """A model's formula. The parameters that aren't variables must have values."""
+        if isinstance(formula, Fraction):
+            return self.constant(formula)
+        variables = dict(zip(self.names, self.variables))
+        values = {
+            name: variables[name] if name in variables else self.constant(parameters[name]) for name in formula.names
+        }
+        function: Function = formula.evaluate(values, self.constant)
+        return function
