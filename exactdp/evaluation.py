@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from exactdp.errors import InvalidArgument
 from exactdp.model import MDP, State
 from exactdp.solvers import MAX_DIGITS, policy_values
 
@@ -19,8 +18,6 @@ def evaluate(
     """
     if not (isinstance(mdp, MDP) and mdp.free_parameters):
         return policy_values(mdp, policy, horizon, terminal_values, max_digits)
-    if horizon is not None or terminal_values is not None:
-        raise InvalidArgument(f"closed forms take no horizon. Give {', '.join(mdp.free_parameters)} a value first.")
     from exactdp.symbolic import closed_form
 
-    return closed_form(mdp, policy)
+    return closed_form(mdp, policy, horizon, terminal_values)

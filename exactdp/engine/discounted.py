@@ -19,7 +19,7 @@ def whole_task(mdp: MDP, query: Query, max_digits: int) -> Task:
     return Task(mdp, [s for s, rows in enumerate(mdp.scaled.rows) if rows], query.discount, query.minimize, max_digits)
 
 
-def whole_guide(task: Task, *, closer_looks: bool = True) -> "Guide | None":
+def whole_guide(task: Task, *, exact_task: bool = True) -> "Guide | None":
     """Floats for every action, unless the task is small."""
     if len(task.states) <= limits.SMALL:
         return None
@@ -29,7 +29,7 @@ def whole_guide(task: Task, *, closer_looks: bool = True) -> "Guide | None":
     from exactdp.engine.transitions import Transitions
 
     t = Transitions(task.mdp)
-    return Guide(task, t, np.arange(t.row_count), closer_looks=closer_looks)
+    return Guide(task, t, np.arange(t.row_count), exact_task=exact_task)
 
 
 def myopic_policy(task: Task) -> list[int]:
@@ -47,8 +47,7 @@ def candidates(mdp: MDP, query: Query, max_digits: int) -> Iterator[Certificate]
     task = whole_task(mdp, query, max_digits)
     guide, rows = whole_guide(task), mdp.scaled.rows
 
-    def certify(policy: list[int]) -> Certificate:
-        x, d = task.evaluate(policy, guide)
+    def certify(policy: list[int], x: Vector, d: int) -> Certificate:
         return Certificate(query, (policy,), {"values": x}, d)
 
     def gaps(certificate: Certificate, s: int) -> Vector:

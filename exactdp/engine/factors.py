@@ -1,7 +1,8 @@
 """Solving one sparse system in floats, many times over. A system that floats can't solve gives NaN."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.linalg import lapack
@@ -11,7 +12,8 @@ from scipy.sparse.linalg import bicgstab, splu
 
 from exactdp.engine.transitions import Array
 
-_DENSE = 160  # up to this size, a dense inverse is quicker than any sparse method
+_DENSE = 90  # up to this size dense methods are quickest, and BLAS starts no threads, which stall on a busy machine
+ALWAYS_LU = 800  # up to this size, no graph fills in enough to matter
 _ITERATIONS = 3000
 
 
@@ -30,7 +32,7 @@ def factor(matrix: csr_array, solves: float = 1) -> Factors:
     if n <= _DENSE:
         return _dense(matrix, solves)
     # LU fills in a dense square about as wide as the graph. In a random graph, that is a fifth of the states.
-    width = min(_width(matrix), _width(matrix.T.tocsr())) if n > 2 * _DENSE and matrix.nnz < n * n / 20 else 0
+    width = min(_width(matrix), _width(matrix.T.tocsr())) if n > ALWAYS_LU and matrix.nnz < n * n / 20 else 0
     if width**3 / 30 + solves * width**2 > solves * 100 * (matrix.nnz + 20_000):
         return _iterative(matrix)
     return sparse_lu(matrix, "COLAMD")
@@ -74,7 +76,16 @@ def sparse_lu(matrix: csr_array, ordering: str) -> Factors:
     return Factors(matrix, lambda b: lu.solve(b, "T"), lambda: _log2_product(lu.U.diagonal()))
 
 
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
 def _iterative(matrix: csr_array) -> Factors:
+    threads = _thread_pools()
+
     def solve(b: Array) -> Array:
         size = np.abs(b).max()
         x = np.zeros(len(b))
@@ -82,7 +93,8 @@ def _iterative(matrix: csr_array) -> Factors:
             return x
         residual = b / size
         for _ in range(3):  # the method can break down, or drift from its true residual, so start it afresh
-            x += bicgstab(matrix, residual, rtol=0, atol=1e-15 * len(b) ** 0.5, maxiter=_ITERATIONS // 3)[0]
+            with threads.limit(limits=1):
+                x += bicgstab(matrix, residual, rtol=0, atol=1e-15 * len(b) ** 0.5, maxiter=_ITERATIONS // 3)[0]
             residual = b / size - matrix @ x
             if np.abs(residual).max() < 1e-13 * np.abs(x).max():
                 return x * size  # type: ignore[no-any-return]

@@ -1,6 +1,5 @@
 """Policy iteration in floats, which guesses the optimal policy."""
 
-from collections.abc import Sequence
 from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple
@@ -8,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from exactdp.engine.factors import factor, sparse_lu
+from exactdp.engine.factors import ALWAYS_LU, factor, sparse_lu
 from exactdp.engine.graphs import component_numbers, ordered
 from exactdp.engine.transitions import Array, Transitions, ranges
 from exactdp.progress import report
 
 NOISE = 2.0**-44  # a relative gap below this may be rounding
 _FARTHEST = 1 - 1e-10  # floats can't tell a discount nearer to 1 from 1, and its best policy is likely the same
-_OWN_FACTORS = 100  # a component of this size is worth an ordering of its own
+_OWN_FACTORS = 200  # a component of this size is worth an ordering of its own
 _ROUNDS = 200
 
 
@@ -56,12 +55,14 @@ class FloatModel:
         better = policy.copy()
         rows = np.flatnonzero((q == best[self.owner]) & switches[self.owner])[::-1]
         better[self.owner[rows]] = rows
-        while self.leaks is not None and (undone := self._trapped(better) & (better != policy)).any():
+        while (undone := self.trapped(better) & (better != policy)).any():
             better[undone] = policy[undone]
         return better
 
-    def _trapped(self, policy: Array) -> Array:
-        assert self.leaks is not None
+    def trapped(self, policy: Array) -> Array:
+        """Flags the states of the loops that the policy never leaves."""
+        if self.leaks is None:
+            return np.zeros(self.size, bool)
         graph = self.steps[policy]
         numbers = component_numbers(graph)
         source = numbers.repeat(np.diff(graph.indptr))
@@ -74,7 +75,7 @@ class FloatModel:
         """The policy's values, and whether they came from direct methods alone."""
         n = self.size
         graph = self.steps[policy]
-        if n <= _OWN_FACTORS:
+        if n <= ALWAYS_LU:
             return factor(_identity_minus(graph)).solve(rewards[policy]), True
         order, starts, ends = ordered(component_numbers(graph))
         position = np.empty(n, np.int32)
@@ -132,12 +133,15 @@ def _identity_minus(graph: csr_array) -> csr_array:
     return csr_array((np.ones(n), diagonal[:-1], diagonal), (n, n)) - graph
 
 
-def _floats(numbers: Sequence[Fraction], used: Array) -> tuple[Array, int]:
+def _floats(t: Transitions, used: Array) -> tuple[Array, int]:
     """The used numbers as floats times 2^shift, since 10^400 is a fair reward."""
-    places = np.flatnonzero(np.bincount(used, minlength=len(numbers)))
-    pairs = [numbers[k].as_integer_ratio() for k in places.tolist()]
+    floats = t.floats
+    if not np.isnan(floats).any():
+        return floats[used], 0
+    places = np.unique(used)
+    pairs = [t.mdp.fixed(t.mdp.numbers[k]).as_integer_ratio() for k in places.tolist()]
     shift = max((a.bit_length() - b.bit_length() for a, b in pairs if a), default=0)
-    floats = np.zeros(len(numbers))
+    floats = np.zeros(len(floats))
     floats[places] = [a / (b << shift) if shift > 0 else (a << -shift) / b for a, b in pairs]
     return floats[used], shift
 
@@ -149,8 +153,8 @@ def float_model(t: Transitions, rows: Array, discount: Fraction, prize: Array | 
     """
     edges = slice(None) if len(rows) == t.row_count else ranges(t.first_edge[rows], t.first_edge[rows + 1])
     first_edge = np.append(0, np.diff(t.first_edge)[rows].cumsum()).astype(np.int32)
-    target, probability = t.target[edges], np.ldexp(*_floats(t.numbers, t.probability[edges]))
-    paid, shift = _floats(t.numbers, t.reward[edges]) if prize is None else (prize[target], 0)
+    target, probability = t.target[edges], np.ldexp(*_floats(t, t.probability[edges]))
+    paid, shift = _floats(t, t.reward[edges]) if prize is None else (prize[target], 0)
     rewards = np.add.reduceat(probability * paid, first_edge[:-1])
     active = np.zeros(t.size, bool)
     active[t.owner[rows]] = True

@@ -38,8 +38,7 @@ def reach_candidates(mdp: MDP, query: Query, max_digits: int) -> Iterator[Certif
     )
     guide = _guide(task, t, open_[t.owner])
 
-    def certify(policy: list[int]) -> Certificate:
-        x, d = task.evaluate(policy, guide)
+    def certify(policy: list[int], x: Vector, d: int) -> Certificate:
         rank = survey.rank if query.minimize else policy_rank(t, goal, policy)
         return Certificate(query, (policy,), {"values": x, "rank": rank.tolist()}, d)
 
@@ -58,8 +57,7 @@ def until_candidates(mdp: MDP, query: Query, max_digits: int) -> Iterator[Certif
     task = Task(mdp, np.flatnonzero(open_).tolist(), Fraction(1), query.minimize, max_digits)
     guide = _guide(task, t, open_[t.owner] & ~t.rows_into(~survey.sure))
 
-    def certify(policy: list[int]) -> Certificate:
-        x, d = task.evaluate(policy, guide)
+    def certify(policy: list[int], x: Vector, d: int) -> Certificate:
         rank = np.where(survey.sure, policy_rank(t, goal, policy) if query.minimize else survey.rank, survey.miss_rank)
         return Certificate(query, (policy,), {"values": x, "infinite": infinite, "rank": rank.tolist()}, d)
 

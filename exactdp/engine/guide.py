@@ -7,8 +7,9 @@ import numpy as np
 from exactdp.engine.components import Components
 from exactdp.engine.exact.chains import equation
 from exactdp.engine.floats import NOISE, Guess, float_model
-from exactdp.engine.graphs import components_of_graph
+from exactdp.engine.graphs import component_numbers, components_of_graph
 from exactdp.engine.integers import IntegerMatrix
+from exactdp.engine.lumping import Lumps, lumps
 from exactdp.engine.sharpening import Level, sharpen
 from exactdp.engine.task import Task
 from exactdp.engine.transitions import Array, Transitions
@@ -20,10 +21,10 @@ _CLOSER_LOOKS = 5
 class Guide:
     """Guesses a task's optimal policy. Inside, a policy is a row of ``model`` for each of the task's states."""
 
-    def __init__(self, task: Task, t: Transitions, rows: Array, *, closer_looks: bool = True) -> None:
+    def __init__(self, task: Task, t: Transitions, rows: Array, *, exact_task: bool = True) -> None:
         """``rows`` are the row numbers that the task's states may take.
 
-        ``closer_looks`` are of no use where the task only stands in for the real question.
+        Unless ``exact_task``, it only stands in for the real question, and looking closely at it is of no use.
         """
         self.task, self.rows = task, rows
         prize = None if task.prizes is None else np.array(task.prizes, float)
@@ -34,7 +35,7 @@ class Guide:
         self._place = np.empty(t.row_count, int)
         self._place[rows] = np.arange(len(rows))
         self.doubt = _DOUBT if task.discount == 1 else max(_DOUBT, 16 * NOISE / max(float(1 - task.discount), NOISE))
-        self._looks = 0 if closer_looks else _CLOSER_LOOKS
+        self.exact_task, self._looks = exact_task, 0 if exact_task else _CLOSER_LOOKS
 
     def inner(self, policy: Sequence[int]) -> Array:
         """The kernel's action numbers, as rows of ``model``."""
@@ -51,15 +52,24 @@ class Guide:
         """The components of the policy's graph."""
         return components_of_graph(self.model.steps[self.inner(policy)], self.states)
 
-    def first_policy(self, start: list[int]) -> list[int]:
-        """A policy that is likely to be optimal. With no discount, ``start`` must be sure to leave."""
-        guess = self.model.optimize(self.rewards, self.inner(start) if self.task.discount == 1 else None)
-        if guess is None:
-            return start
+    def guess(self, start: list[int]) -> Guess | None:
+        """What floats take for the optimum. With no discount, ``start`` must be sure to leave."""
+        return self.model.optimize(self.rewards, self.inner(start) if self.task.discount == 1 else None)
+
+    def lumps(self, guess: Guess) -> Lumps | None:
+        """The states grouped by their guessed values, if that saves much work."""
+        return lumps(self.model, guess, self.states, self.task.mdp.size) if self.exact_task else None
+
+    def first_policy(self, guess: Guess, start: list[int]) -> list[int]:
+        """The guess, sharpened if need be."""
         # Gaps that floats only just see suggest smaller ones. Where there are none, what looks like a tie likely is.
         shortfall = guess.shortfall / guess.sizes[self.model.owner]
-        faint = not self._looks and ((shortfall > NOISE) & (shortfall < self.doubt)).any()
-        return self.outer(self._settled(guess, patience=1) if faint else guess.policy, start)
+        faint = self.exact_task and ((shortfall > NOISE) & (shortfall < self.doubt)).any()
+        # A wrong policy is costly to find out only where most states lie on loops, which make the answer long.
+        costly = (
+            faint and 2 * (np.bincount(component_numbers(self.model.steps[guess.policy])) == 1).sum() < self.model.size
+        )
+        return self.outer(self._settled(guess, patience=1) if costly else guess.policy, start)
 
     def next_policy(self, policy: list[int]) -> list[int]:
         """A closer look each time. In the end the exact iteration goes on alone, so it is sure to finish."""

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from exactdp.engine.components import Components, components, is_closed
+from exactdp.engine.components import Components, is_closed
 from exactdp.engine.discounted import myopic_policy, whole_guide, whole_task
 from exactdp.engine.exact.blocks import solver
 from exactdp.engine.exact.chains import Chain, Positions, Values, equation
 from exactdp.engine.limits import Budget
+from exactdp.engine.task import Task
 from exactdp.kernel.long_run import Expansion, finer_gap
 from exactdp.kernel.model import Vector
 from exactdp.kernel.scaling import Row
@@ -56,8 +57,8 @@ def _solve_class(rows: Sequence[Row], states: list[int], g: Values, h: Values, w
     budget.spend(len(states) * d.bit_length())
 
 
-def expansion(rows: Sequence[Row], order: Components, budget: Budget) -> Expansion:
-    """A policy's g = Pg, h = r − g + Ph and w = −h + Pw, where ``rows[s]`` is its action in s."""
+def expansion(rows: Sequence[Row], order: Components, budget: Budget) -> Values:
+    """A policy's g = Pg, h = r − g + Ph and w = −h + Pw, end to end, where ``rows[s]`` is its action in s."""
     n = len(rows)
     classes, transient = split(rows, order)
     g, h, w = Values([0] * n), Values([0] * n), Values([0] * n)
@@ -74,20 +75,23 @@ def expansion(rows: Sequence[Row], order: Components, budget: Budget) -> Expansi
         if paid or any(both.top):
             chain.solve(equations, both)
         vector.top, vector.bottom = both.top[:n], both.bottom[:n]
-    x, d = g.followed_by(h).followed_by(w).common()
-    return Expansion(x[:n], x[n : 2 * n], x[2 * n :], d)
+    return g.followed_by(h).followed_by(w)
+
+
+class _LongRunTask(Task):
+    """Floats see a discount near 1, and the exact values are the expansion around 1."""
+
+    def solve(self, rows: Sequence[Row], order: Components) -> Values:
+        return expansion(rows, order, Budget(self.max_digits))
 
 
 def candidates(mdp: MDP, query: Query, max_digits: int) -> Iterator[Certificate]:
     """Certificates to try, of which the last is right."""
-    task = whole_task(mdp, query._replace(discount=_NEARLY_ONE), max_digits)
-    guide = whole_guide(task, closer_looks=False)
+    task, n = _LongRunTask(*whole_task(mdp, query._replace(discount=_NEARLY_ONE), max_digits)), mdp.size
+    guide = whole_guide(task, exact_task=False)
 
-    def certify(policy: list[int]) -> Certificate:
-        rows = task.rows_of(policy)
-        order = guide.components(policy) if guide else components(rows, task.states)
-        *vectors, d = expansion(rows, order, Budget(max_digits))
-        return Certificate(query, (policy,), dict(zip(VECTORS, vectors)), d)  # type: ignore[arg-type]
+    def certify(policy: list[int], x: Vector, d: int) -> Certificate:
+        return Certificate(query, (policy,), dict(zip(VECTORS, (x[:n], x[n : 2 * n], x[2 * n :]))), d)
 
     def gaps(certificate: Certificate, s: int) -> Vector:
         g, h, w = certificate.vectors.values()

@@ -26,14 +26,14 @@ class Transitions:
 
     def __init__(self, mdp: MDP) -> None:
         flat = mdp.flat
-        self.numbers = [mdp.fixed(x) for x in mdp.numbers]
+        self.mdp, self.floats = mdp, np.asarray(mdp.approximations)
         self.first_row, self.first_edge, self.target, self.probability, self.reward = (
             np.asarray(column) for column in flat[:5]
         )
         self.size, self.row_count = mdp.size, len(self.first_edge) - 1
         self.choices = np.diff(self.first_row)
         self.owner = np.arange(self.size).repeat(self.choices)
-        possible = np.array([x != 0 for x in self.numbers], bool)
+        possible = self.floats != 0
         if not possible.all() and not (kept := possible[self.probability]).all():
             self.first_edge = np.append(0, kept.cumsum())[self.first_edge]
             self.target, self.probability, self.reward = self.target[kept], self.probability[kept], self.reward[kept]

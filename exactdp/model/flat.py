@@ -4,12 +4,15 @@ from array import array
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import accumulate, islice, pairwise
+from math import nan
 from typing import Any, NamedTuple, cast
 
 from exactdp.kernel.model import Action, Model, Rational
 from exactdp.kernel.scaling import Scaled, scale_model
 from exactdp.model.draft import Draft
 from exactdp.numbers import Expression, for_kernel
+
+_FLOAT_BITS = 300
 
 
 class Flat(NamedTuple):
@@ -41,6 +44,12 @@ class Flat(NamedTuple):
         """The kernel's integer form. States are made one at a time, since it reads each only once."""
         plain: Sequence[Rational] = for_kernel(x.numerator if x.denominator == 1 else x for x in numbers)
         return scale_model(cast(Model, self.nested(plain)))
+
+
+def approximate(numbers: Sequence[Fraction]) -> Sequence[float]:
+    """The nearest floats, to guide a search. A number far outside their range gives NaN."""
+    pairs = map(Fraction.as_integer_ratio, numbers)
+    return array("d", [a / b if abs(a.bit_length() - b.bit_length()) < _FLOAT_BITS or not a else nan for a, b in pairs])
 
 
 def _packed(column: Any) -> Sequence[int]:

@@ -1,7 +1,7 @@
 """Sets of states, as users name a goal or the states to avoid."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from itertools import islice
 from typing import Any, NoReturn
@@ -26,7 +26,9 @@ class _Parser:
         self.labels = {str(label): members for label, members in mdp.labels.items()}
 
     @cached_property
-    def states(self) -> dict[str, int]:
+    def states(self) -> Mapping[str, int]:
+        if set(map(type, self.mdp.states)) == {str}:
+            return self.mdp.positions
         return {str(state): s for s, state in enumerate(self.mdp.states)} | {
             state: s for s, state in enumerate(self.mdp.states) if isinstance(state, str)
         }
@@ -48,7 +50,7 @@ class _Parser:
     def named(self, name: str, quote: str = "") -> set[int]:
         """Where a name is both, double quotes mean the label and single quotes the state."""
         state = {self.states[name]} if name in self.states else None
-        label = {self.mdp.index(member) for member in self.labels[name]} if name in self.labels else None
+        label = set(map(self.mdp.positions.__getitem__, self.labels[name])) if name in self.labels else None
         if state is None and label is None:
             kinds = "state or label" if self.labels else "state"
             hint = suggestion(name, [*self.labels, *self.mdp.states])

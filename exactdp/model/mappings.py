@@ -1,6 +1,6 @@
 """The read-only mappings that models and results hand out."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, ValuesView
 from fractions import Fraction
 from itertools import islice
 from typing import Any, TypeVar
@@ -44,12 +44,24 @@ class FrozenMap(Mapping[Any, V]):
     def __len__(self) -> int:
         return len(self._positions)
 
+    def values(self) -> ValuesView[V]:
+        return _Entries(self)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return FrozenMap.of, (dict(self),)
 
     def __repr__(self) -> str:
         entries = [f"{key!r}: {_shown(self[key])}" for key in islice(self, _SHOWN)]
         return "{" + ", ".join(entries) + (f", … {len(self) - _SHOWN:,} more}}" if len(self) > _SHOWN else "}")
+
+
+class _Entries(ValuesView[V]):
+    """Skips looking each key up again."""
+
+    _mapping: FrozenMap[V]
+
+    def __iter__(self) -> Iterator[V]:
+        return map(self._mapping._entry, self._mapping._positions.values())
 
 
 def _shown(entry: object) -> str:

@@ -12,7 +12,7 @@ from exactdp.errors import InvalidArgument, InvalidModel, UnknownName, quoted, s
 from exactdp.kernel.model import Model
 from exactdp.kernel.scaling import Scaled
 from exactdp.model.draft import END, PAYOFF, ActionName, Draft, State, without_collection
-from exactdp.model.flat import Flat, flatten
+from exactdp.model.flat import Flat, approximate, flatten
 from exactdp.model.mappings import FrozenMap
 from exactdp.model.mending import invalid_rows, mend
 from exactdp.model.parameters import (
@@ -80,6 +80,8 @@ class MDP(Displayable):
             self._set_objective(discount, minimize, declared)
             self._set(labels=FrozenMap.of({name: self._labelled(name, of) for name, of in (labels or {}).items()}))
             self._validate(draft, normalize)
+            if "scaled" in vars(self):
+                self._set(approximations=self.approximations)  # like scaling, this depends on the model alone
 
     def _set(self, **attributes: object) -> None:
         vars(self).update(attributes)
@@ -239,6 +241,11 @@ class MDP(Displayable):
         """The model as the kernel's checkers take it."""
         with without_collection():
             return self.flat.scaled([self.fixed(x) for x in self.numbers])
+
+    @cached_property
+    def approximations(self) -> Sequence[float]:
+        """``numbers`` as floats, for the engine."""
+        return approximate([self.fixed(x) for x in self.numbers])
 
     @cached_property
     def kernel_model(self) -> Model:

@@ -66,7 +66,7 @@ class Quotients:
     """The fractions x/d for the numerators x of one vector, each reduced once."""
 
     _SAMPLE = 6
-    _LONG_BITS = 1500
+    _LONG_BITS = 700
 
     def __init__(self, numerators: Sequence[Rational], d: int) -> None:
         self._numerators, self._d = numerators, mpz(d)
@@ -86,13 +86,13 @@ class Quotients:
             return to_fraction(mpq(x) / self._d)
         common = gcd(x.numerator, self._shared)
         self._cancelled_bits += common.bit_length()
-        if len(self._known) == self._SAMPLE and self._d.bit_length() > max(self._LONG_BITS, 8 * self._cancelled_bits):
+        if len(self._known) == self._SAMPLE and self._d.bit_length() > max(self._LONG_BITS, self._cancelled_bits // 2):
             self._narrow()
         return _fraction(divexact(x.numerator, common), divexact(self._d, common))
 
     def _narrow(self) -> None:
         """Where little cancels, one product modulo d replaces a long gcd for every value."""
         product = mpz(1)
-        for x in self._numerators:
+        for x in set(self._numerators):
             product = product * (x.numerator or 1) % self._d
         self._shared = gcd(product, self._d)

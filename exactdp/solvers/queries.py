@@ -109,6 +109,8 @@ def answer(mdp: MDP, query: Query, max_digits: int = MAX_DIGITS) -> Solution:
         search = goals.reach_candidates if query.criterion == "reach" else goals.until_candidates
     else:
         search = {"discounted": discounted, "horizon": horizon}.get(query.criterion, long_run).candidates
+    if query.criterion != "reach":
+        mdp.require_rewards()
     if query.criterion == "until":
         _refuse_negative_rewards(mdp, query.goal)
     with without_collection():
@@ -124,6 +126,8 @@ def verify(mdp: MDP, certificate: Certificate) -> Solution | Enclosure:
     query = certificate.query
     if query.criterion not in (*_SOLUTIONS, "enclosure"):
         raise InvalidArgument(f"the certificate's criterion {quoted(query.criterion)} is unknown.")
+    if query.criterion != "reach":
+        mdp.require_rewards()
     discounts = query.criterion in ("discounted", "horizon", "enclosure")
     if not (0 <= query.discount <= 1 if discounts else query.discount == 1):
         raise Rejected(f"the discount {abbreviated(query.discount)} doesn't fit the certificate's criterion.")
@@ -135,7 +139,7 @@ def verify(mdp: MDP, certificate: Certificate) -> Solution | Enclosure:
         raise Rejected(
             f"the certificate is for a {words[query.minimize]}, and the model asks for a {words[mdp.minimize]}."
         )
-    if not all(0 <= s < len(mdp.states) for s in query.goal | query.avoid):
+    if not all(0 <= s < mdp.size for s in query.goal | query.avoid):
         raise Rejected("the certificate's goal or avoided states belong to another model.")
     with without_collection():
         return (

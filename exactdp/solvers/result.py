@@ -98,7 +98,7 @@ class Result(Displayable, ABC):
         mdp = self.mdp
         roles = {state: "terminal" for state in mdp.states if state not in mdp.acting}
         for role, states in (("avoided", self.query.avoid), ("goal", self.query.goal)):
-            roles.update((mdp.states[s], role) for s in sorted(states))
+            roles.update((mdp.states[s], role) for s in sorted(states) if s < len(mdp.states))
         return FrozenMap.of(roles)
 
     @property

@@ -1,9 +1,11 @@
 """The exact solution of x = r + γ P x, one component at a time."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 
-from gmpy2 import gcd, lcm, mpq, mpz
+import gmpy2
+from gmpy2 import lcm, mpq, mpz
 
 from exactdp.engine.components import Components
 from exactdp.engine.exact.blocks import Solver, solver
@@ -41,10 +43,8 @@ class Values:
             if d.bit_length() > 4096 and d.bit_length() > 8 * self._mean_bits:
                 return list(map(mpq, self.top, self.bottom)), 1
         kind = int if d.bit_length() < _WORD_BITS else mpz
-        if len(distinct) == 1:
-            return list(map(kind, self.top)), kind(d)
         factors = {bottom: kind(d // bottom) for bottom in distinct}
-        return [kind(top) * factors[bottom] for top, bottom in zip(self.top, self.bottom)], kind(d)
+        return [top and kind(top) * factors[bottom] for top, bottom in zip(self.top, self.bottom)], kind(d)
 
     @cached_property
     def _mean_bits(self) -> float:
@@ -78,6 +78,7 @@ class Chain:
     def __init__(self, components: Components, discount: Rational, budget: Budget) -> None:
         self.components, self.discount, self.budget = components, discount, budget
         self._solvers: dict[int, Solver] = {}
+        self._long = False
 
     def solve(self, rows: Sequence[Row], values: Values) -> None:
         """Fill in the chain's states, which must be 0 so far. Later calls may differ only in what is known."""
@@ -85,15 +86,22 @@ class Chain:
             for start in range(0, len(singles), _CHUNK):
                 chunk = singles[start : start + _CHUNK]
                 self._substitute(chunk, rows, values)
-                self.budget.spend(len(chunk) * values.top[chunk[-1]].bit_length())
+                self._count(chunk, values)
             if block:
                 self._solve_block(block, rows, values)
-                self.budget.spend(len(block) * values.top[block[-1]].bit_length())
+                self._count(block, values)
+
+    def _count(self, states: Sequence[int], values: Values) -> None:
+        bits = max(values.top[states[-1]].bit_length(), values.bottom[states[-1]].bit_length())
+        self.budget.spend(len(states) * bits)
+        self._long |= bits > _WORD_BITS
 
     def _substitute(self, states: Sequence[int], rows: Sequence[Row], values: Values) -> None:
         """Solve states whose successors are all known, apart from themselves."""
         tops, bottoms = values.top, values.bottom
         up, down = self.discount.numerator, self.discount.denominator
+        # Python's integers are faster while they are short, and its gcd turns slow before its other operations do.
+        gcd = gmpy2.gcd if self._long else math.gcd
         for s in states:
             scale, reward, terms = rows[s]
             if scale == down == up == len(terms):  # a sure step with no discount, the commonest kind in protocols
@@ -135,10 +143,11 @@ class Chain:
             b[i] += w * tops[t] * factors[bottoms[t]]
         if any(b):
             x, extra = self._solvers[block[0]](b)
-            values.assign(block, *_cancelled(x, extra, d))
+            x, d = _cancelled(x, extra, d)
+            values.assign(block, *((list(map(int, x)), int(d)) if d.bit_length() < _WORD_BITS else (x, d)))
 
 
 def _cancelled(x: list[int], extra: int, d: int) -> tuple[list[int], int]:
     """x/(extra · d), less what all of x shares with ``extra``, so that a short answer stays short."""
-    shared = gcd(extra, *x)
+    shared = gmpy2.gcd(extra, *x)
     return (x, extra * d) if shared == 1 else ([entry // shared for entry in x], extra // shared * d)

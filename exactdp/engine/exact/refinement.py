@@ -84,7 +84,7 @@ class Refinement:
                 target += matrix.over_scale(limb)
                 residual += limb
             estimate = np.rint(solve(target))
-            if not estimate @ estimate < 2.0**122:
+            if not np.abs(estimate).max() < 2.0**61:
                 raise FloatsFail
             digit = estimate.astype(np.int64)
             residual -= matrix.times(digit)
