@@ -1,0 +1,83 @@
+"""The command line. A command imports its machinery only when it runs, so that a small job starts at once."""
+
+import sys
+from collections.abc import Sequence
+from typing import Annotated, NoReturn
+
+import typer
+
+from exactdp import __version__
+from exactdp.cli import auditing, models, sensitivity, solving, steps
+from exactdp.cli.output import BAD_INPUT, WRONG, OutputClosed, say, use_utf8, write
+from exactdp.cli.waiting import progress_on_terminal
+from exactdp.errors import ExactDPError, Rejected
+
+_CLOSED_PIPE = 141  # what a shell reports for any program whose reader has gone
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        write(f"exactdp {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _exactdp(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
+) -> None:
+    """Solve finite Markov decision processes exactly, with every answer checked.
+
+    Try: exactdp solve robot
+
+    The exit status is 0 for success, 1 when an answer or a certificate is wrong, and 2 for bad input.
+    """
+
+
+for _command in (
+    solving.solve,
+    solving.evaluate,
+    solving.verify,
+    steps.steps,
+    auditing.audit,
+    auditing.fuzz,
+    sensitivity.sensitivity,
+    models.show,
+    models.examples,
+):
+    app.command()(_command)
+
+
+def _status(arguments: Sequence[str] | None) -> int:
+    try:
+        with progress_on_terminal():
+            app(arguments, prog_name="exactdp")
+    except SystemExit as end:  # how Typer ends every command, with 130 after Ctrl-C
+        return int(end.code or 0)
+    except OutputClosed:
+        return _CLOSED_PIPE
+    except Rejected as error:
+        say(f"Rejected: {error}")
+        return WRONG
+    except ExactDPError as error:
+        say(f"Error: {error}")
+    except MemoryError:
+        say("Error: there is not enough memory. Use a smaller model, or ask for bounds with solve --digits.")
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        say(f"Error: a fault in exactdp itself: {error!r}. Please report it; PYTHONDEVMODE=1 shows the traceback.")
+    return BAD_INPUT
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    """Run a command, and exit with its status."""
+    use_utf8()
+    sys.exit(_status(arguments))

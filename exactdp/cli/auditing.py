@@ -1,0 +1,124 @@
+"""``exactdp audit`` and ``exactdp fuzz``."""
+
+import sys
+from typing import Annotated, Literal
+
+import typer
+
+from exactdp.cli import inputs, options
+from exactdp.cli.options import Text, Texts, option
+from exactdp.cli.output import WRONG, Output, write, write_lines
+from exactdp.cli.questions import Question
+from exactdp.model.parameters import located
+from exactdp.render.document import counted
+
+Tolerance = Annotated[
+    Text, option("--tolerance", "X", "The error that a program's figures may have. 0 demands exactness.")
+]
+Criterion = Literal["discounted", "total", "horizon", "average", "reach", "until"]
+
+
+def audit(
+    model: options.Model,
+    answers: Annotated[
+        Text, typer.Argument(metavar="[ANSWERS]", help="A CSV, JSON or YAML file, or - for standard input.")
+    ] = None,
+    value: Annotated[Texts, option("--value", "STATE=X", "A value to judge. May be repeated.")] = None,
+    action: Annotated[Texts, option("--action", "STATE=ACTION", "An action to judge. May be repeated.")] = None,
+    q_value: Annotated[Texts, option("--q-value", "STATE,ACTION=X", "A Q-value to judge. May be repeated.")] = None,
+    bias: Annotated[Texts, option("--bias", "STATE=X", "With --average: a bias to judge.")] = None,
+    tolerance: Tolerance = None,
+    sweeps: Annotated[int | None, option("--sweeps", "K", "The answer is for K sweeps, not the limit.")] = None,
+    in_place: Annotated[bool, option("--in-place", None, "With --sweeps: they were made in place.")] = False,
+    start: Annotated[Texts, option("--start", "STATE=VALUE", "With --sweeps: a starting value.")] = None,
+    of_policy: Annotated[
+        Texts, option("--of-policy", "POLICY", f"The answer is this policy's value: {options.POLICY_FORMS}")
+    ] = None,
+    discount: options.Discount = None,
+    minimize: options.Minimize = None,
+    settings: options.Set = None,
+    reward: options.Reward = None,
+    normalize: options.Normalize = False,
+    horizon: options.Horizon = None,
+    terminal_value: options.TerminalValue = None,
+    average: options.Average = False,
+    reach: options.Reach = None,
+    avoid: options.Avoid = None,
+    until: options.Until = None,
+    effort: Annotated[
+        float | None, option("--effort", "N", "Scale the search for a mistake. 0 skips it.", min=0)
+    ] = None,
+    max_digits: options.MaxDigits = None,
+    explain: Annotated[bool, option("--explain", None, "List the right entries too.")] = False,
+    format: options.OutputFormat = "table",
+    plot: options.Plot = None,
+) -> None:
+    """Judge an answer, and name its mistake.
+
+    For example: exactdp audit robot --value H=36.76 --action L=Recharge
+
+    The exit status is 1 if any entry is wrong.
+    """
+    from exactdp import auditing
+
+    output = Output(format, explain, plot=plot).checked()
+    question = Question(horizon, terminal_value, average, reach, avoid, until).checked(discount)
+    mdp = inputs.load_model(model, inputs.model_options(discount, minimize, settings, reward, normalize))
+    with located("standard input"):
+        piped = answers == "-" and auditing.parse_answers(mdp, sys.stdin.read())
+    report = auditing.audit(
+        mdp,
+        piped if answers == "-" else answers,
+        values=inputs.values(mdp, "--value", value),
+        bias=inputs.values(mdp, "--bias", bias),
+        q_values=inputs.by_action(mdp, "--q-value", q_value) or None,
+        policy=inputs.policy(mdp, "--action", action),
+        of_policy=inputs.policy(mdp, "--of-policy", of_policy),
+        start=inputs.values(mdp, "--start", start),
+        **inputs.given(tolerance=tolerance, sweeps=sweeps, in_place=in_place, effort=effort, max_digits=max_digits),
+        **question.arguments(mdp),
+    )
+    output.show(report)
+    raise typer.Exit(0 if report.ok else WRONG)
+
+
+def fuzz(
+    command: Annotated[
+        list[str], typer.Argument(metavar="-- COMMAND {}", help="The solver. {} stands for the model's file.")
+    ],
+    examples: Annotated[int | None, option("--examples", "N", "How many models to try.")] = None,
+    seed: Annotated[int | None, option("--seed", "N", "Chooses the models. Default 0.")] = None,
+    timeout: Annotated[float | None, option("--timeout", "SECONDS", "The time for one model. Default 10.")] = None,
+    tolerance: Tolerance = None,
+    model_format: Annotated[
+        Literal["json", "yaml", "csv"] | None, option("--model-format", "FORMAT", "json (the default), yaml or csv.")
+    ] = None,
+    criterion: Annotated[
+        Criterion | None,
+        option("--criterion", "NAME", "discounted (the default), total, horizon, average, reach or until."),
+    ] = None,
+    minimize: Annotated[bool, option("--minimize", None, "Generate models that minimize.")] = False,
+    max_states: Annotated[int | None, option("--max-states", "N", "The most states in a model.")] = None,
+    max_actions: Annotated[int | None, option("--max-actions", "N", "The most actions in a state.")] = None,
+    max_discount: Annotated[Text, option("--max-discount", "G", "The highest discount. Default 0.99.")] = None,
+    terminal_states: Annotated[bool, option("--terminal-states", None, "Include terminal states.")] = False,
+    uneven_actions: Annotated[bool, option("--uneven-actions", None, "Let states differ in their actions.")] = False,
+) -> None:
+    """Test a solver in any language on generated models.
+
+    The command reads a model file and prints its answer, in any form that audit reads. A failure is shrunk to a
+    small model, and the exit status is then 1.
+
+    For example: exactdp fuzz -- python solver.py {}
+    """
+    from exactdp.auditing.fuzzing import FuzzFailure, fuzz_command
+
+    given = inputs.given(examples=examples, seed=seed, timeout=timeout, tolerance=tolerance, format=model_format)
+    given |= inputs.given(criterion=criterion, minimize=minimize, max_states=max_states, max_actions=max_actions)
+    given |= inputs.given(max_discount=max_discount, terminal_states=terminal_states, uneven_actions=uneven_actions)
+    try:
+        tried = fuzz_command(command, **given)
+    except FuzzFailure as failure:
+        write_lines(str(failure))
+        raise typer.Exit(WRONG) from None
+    write(f"The solver was right on all {counted(tried, 'model')}.")

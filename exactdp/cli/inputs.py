@@ -1,0 +1,198 @@
+"""From the words on a command line to a model, and to states, values and policies in it."""
+
+import os
+import re
+import shlex
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+from exactdp.errors import ExactDPError, InvalidArgument, UnknownName, quoted
+from exactdp.model import MDP, State
+from exactdp.model.parameters import located
+
+
+def model_options(
+    discount: str | None, minimize: bool | None, settings: Sequence[str] | None, reward: str | None, normalize: bool
+) -> dict[str, Any]:
+    """The options that were given to change a model, as ``load`` takes them."""
+    parameters = assignments("--set", settings, "NAME=VALUE")
+    options = {"discount": discount, "minimize": minimize, "reward": reward, "parameters": parameters or None}
+    return {name: value for name, value in (options | {"normalize": normalize or None}).items() if value is not None}
+
+
+def as_flags(options: dict[str, Any]) -> str:
+    """``model_options`` as they would be typed.
+
+    >>> as_flags({"discount": "1/2", "minimize": False, "parameters": {"a": "3"}})
+    '--discount 1/2 --maximize --set a=3'
+    """
+    words = []
+    for name, value in options.items():
+        if name == "parameters":
+            words += [word for parameter, x in value.items() for word in ("--set", f"{parameter}={x}")]
+        elif name == "minimize":
+            words.append("--minimize" if value else "--maximize")
+        elif value:
+            words += [flag_of(name)] if value is True else [flag_of(name), str(value)]
+    return shlex.join(words)
+
+
+def freed(mdp: MDP, texts: Iterable[str]) -> MDP:
+    """The model in which these parameters, or the discount, are symbols."""
+    names = [name.strip() for text in texts for name in text.split(",")]
+    if "discount" in names and "discount" not in mdp.parameters:
+        from sympy import Symbol
+
+        mdp = mdp.replace(discount=Symbol("discount"))
+    with located("--free"):
+        return mdp.replace(parameters=dict.fromkeys(names))
+
+
+def load_model(name: str, options: dict[str, Any]) -> MDP:
+    """A file, or else an example."""
+    from exactdp.formats import example_file, load
+
+    if os.path.isfile(name) or not re.fullmatch(r"[\w-]+", name):
+        return load(name, **options)
+    try:
+        path = example_file(name)
+    except UnknownName as error:
+        raise UnknownName(str(error).replace("no example", "no file or example", 1)) from None
+    try:
+        return load(path, **options)
+    except ExactDPError as error:
+        raise type(error)(str(error).replace(str(path), name, 1)) from None
+
+
+def _split(text: str, separator: str, is_known: Callable[[str], bool]) -> tuple[str, str]:
+    """Split after a known name, which may hold the separator itself. Failing that, split at the first."""
+    halves = [(text[: m.start()].strip(), text[m.end() :].strip()) for m in re.finditer(separator, text)]
+    return next((pair for pair in halves if is_known(pair[0])), halves[0])
+
+
+def _items(texts: Iterable[str], is_known: Callable[[str], bool]) -> Iterator[str]:
+    """Take a=1,b=2 apart, unless "a=1,b" is itself a name."""
+    for text in texts:
+        parts = re.findall(r"(?:^|,)([^=]+=[^,=]+)", text)
+        several = ",".join(parts) == text and not is_known(text.rpartition("=")[0].strip())
+        yield from parts if parts and several else [text]
+
+
+def assignments(
+    flag: str, texts: Iterable[str] | None, form: str, is_known: Callable[[str], bool] = lambda _: False
+) -> dict[str, str]:
+    """Read repeated NAME=VALUE options, any of which may hold several, apart by commas.
+
+    >>> assignments("--set", ["a=1,b=2", "c = 1/3"], "NAME=VALUE")
+    {'a': '1', 'b': '2', 'c': '1/3'}
+    """
+    found: dict[str, str] = {}
+    for text in _items(texts or (), is_known):
+        name, value = _split(text, "=", is_known) if "=" in text else ("", "")
+        if not (name and value):
+            raise InvalidArgument(f"{flag}: found {quoted(text)}. Write it as {form}.")
+        if found.setdefault(name, value) != value:
+            raise InvalidArgument(f"{flag}: {quoted(name)} is given twice, with different values. Keep one.")
+    return found
+
+
+def by_state(mdp: MDP, flag: str, texts: Iterable[str] | None, what: str = "VALUE") -> dict[State, str]:
+    """Read repeated STATE=VALUE options."""
+    found = assignments(flag, texts, f"STATE={what}", mdp.positions.__contains__)
+    with located(flag):
+        return {mdp.states[mdp.index(state)]: value for state, value in found.items()}
+
+
+def _is_pair(mdp: MDP, text: str) -> bool:
+    state, action = _split(text, ",", mdp.positions.__contains__) if "," in text else (None, None)
+    return state in mdp.positions and action in mdp.actions(state)
+
+
+def by_action(mdp: MDP, flag: str, texts: Iterable[str] | None) -> dict[State, dict[str, str]]:
+    """Read repeated STATE,ACTION=VALUE options."""
+    table: dict[State, dict[str, str]] = {}
+    for key, value in assignments(flag, texts, "STATE,ACTION=VALUE", lambda key: _is_pair(mdp, key)).items():
+        with located(flag):
+            if "," not in key:
+                raise InvalidArgument(f"{quoted(key)} names no action. Write it as STATE,ACTION=VALUE.")
+            state, action = _split(key, ",", mdp.positions.__contains__)
+            mdp.action_index(mdp.index(state), action)
+        table.setdefault(state, {})[action] = value
+    return table
+
+
+def listing(mdp: MDP, texts: Iterable[str]) -> list[str]:
+    """The states in repeated options, any of which may hold several, apart by commas."""
+    return [part.strip() for text in texts for part in ([text] if text in mdp.positions else text.split(","))]
+
+
+def _in_order(flag: str, text: str, keys: Sequence[State], what: str) -> dict[State, str]:
+    entries = [part.strip() for part in text.split(",")]
+    if len(entries) not in (1, len(keys)):
+        raise InvalidArgument(
+            f"{flag}: found {len(entries):,} {what}s. Give one for all, or one for each of {len(keys):,} states."
+        )
+    return dict(zip(keys, entries if len(entries) > 1 else entries * len(keys)))
+
+
+def values(mdp: MDP, flag: str, texts: Sequence[str] | None) -> dict[State, str] | None:
+    """A value function: STATE=VALUE, over any list in the model's order or one number for all states."""
+    if not texts:
+        return None
+    found: dict[State, str] = {}
+    for text in texts:
+        if "=" not in text:
+            found |= _in_order(flag, text, mdp.states if "," in text else list(mdp.acting), "number")
+    return found | by_state(mdp, flag, [text for text in texts if "=" in text])
+
+
+def _whole_policy(mdp: MDP, flag: str, text: str) -> dict[State, Any]:
+    if any(text in names for names in mdp.action_names):
+        return {state: text for state in mdp.acting if text in mdp.actions(state)}
+    if text == "uniform":
+        return {state: dict.fromkeys(own := mdp.actions(state), f"1/{len(own)}") for state in mdp.acting}
+    if os.path.exists(text) or re.search(r"\.[a-z]{2,4}$", text):
+        from exactdp.auditing.reading import load_answers
+
+        choices = load_answers(mdp, text).policy
+        drawn = {s: {mdp.action_names[s][a]: p for a, p in choice.chances.items()} for s, choice in choices.items()}
+        return {mdp.states[s]: own if len(own) > 1 else next(iter(own)) for s, own in drawn.items()}
+    return _in_order(flag, text, list(mdp.acting), "action")
+
+
+def policy(mdp: MDP, flag: str, texts: Sequence[str] | None) -> dict[State, Any] | None:
+    """A policy: STATE=ACTION and STATE,ACTION=CHANCE, over any that is given as a whole."""
+    if not texts:
+        return None
+    found: dict[State, Any] = {}
+    actions, chances = [], []
+    for text in _items(texts, lambda key: key in mdp.positions or _is_pair(mdp, key)):
+        if "=" not in text or os.path.isfile(text):
+            found |= _whole_policy(mdp, flag, text)
+        elif (key := _split(text, "=", mdp.positions.__contains__)[0]) not in mdp.positions and "," in key:
+            chances.append(text)
+        else:
+            actions.append(text)
+    return found | by_state(mdp, flag, actions, "ACTION") | by_action(mdp, flag, chances)
+
+
+def given(**options: Any) -> dict[str, Any]:
+    """The options that were given, so that the library's defaults hold for the others."""
+    return {name: value for name, value in options.items() if value is not None and value is not False}
+
+
+def at_most_one(**options: Any) -> None:
+    """Refuse options that exclude each other."""
+    if len(flags := [flag_of(name) for name in given(**options)]) > 1:
+        raise InvalidArgument(f"{flags[0]} and {flags[1]} can't be used together. Choose one.")
+
+
+def only_with(requirement: str, is_met: bool, **options: Any) -> None:
+    """Refuse options that would have no effect."""
+    for name in () if is_met else given(**options):
+        raise InvalidArgument(f"{flag_of(name)} applies only {requirement}. Add that, or leave it out.")
+
+
+def flag_of(name: str) -> str:
+    """The option for a Python argument."""
+    return "--" + name.replace("_", "-")

@@ -1,0 +1,43 @@
+"""The arguments and options that several commands share. Numbers stay text, so that they are read exactly."""
+
+from typing import Annotated, Any
+
+import typer
+
+from exactdp.render import Format
+
+
+def option(names: str, metavar: str | None, help: str, **settings: Any) -> Any:
+    """An option, with its names apart by spaces."""
+    return typer.Option(*names.split(), metavar=metavar, help=help, **{"show_default": False, **settings})
+
+
+Text = str | None
+Texts = list[str] | None
+
+Model = Annotated[str, typer.Argument(metavar="MODEL", help="A model file, or the name of an example.")]
+Discount = Annotated[Text, option("--discount", "G", "The discount, in [0, 1]. Overrides the model's.")]
+Minimize = Annotated[bool | None, option("--minimize/--maximize", None, "Override the model's direction.")]
+Set = Annotated[Texts, option("--set", "NAME=VALUE", "Give a parameter a value. May be repeated.")]
+Reward = Annotated[Text, option("--reward", "NAME", "Which of a DRN file's reward models to use.")]
+Normalize = Annotated[bool, option("--normalize", None, "Rescale probabilities that don't sum to 1.")]
+
+Horizon = Annotated[int | None, option("--horizon", "N", "Count N steps only.")]
+TerminalValue = Annotated[
+    Texts, option("--terminal-value", "STATE=VALUE", "A state's worth at the horizon. Default 0.")
+]
+Average = Annotated[bool, option("--average", None, "The long-run reward per step.")]
+Reach = Annotated[
+    Texts, option("--reach", "GOAL", "The probability of reaching GOAL: states such as a,b or labels such as 'a & !b'.")
+]
+Avoid = Annotated[Texts, option("--avoid", "STATES", "With --reach: states that must not be passed.")]
+Until = Annotated[Texts, option("--until", "GOAL", "The expected sum until GOAL is reached.")]
+MaxDigits = Annotated[int | None, option("--max-digits", "N", "Change the limit on the exact answer's digits.", min=1)]
+
+POLICY_FORMS = "STATE=ACTION, STATE,ACTION=CHANCE, one ACTION for all states, 'uniform' or a file. May be repeated."
+
+OutputFormat = Annotated[
+    Format, option("--format -f", "FORMAT", "table (the default), json, csv, markdown, latex, html or dot.")
+]
+QValues = Annotated[bool, option("--q-values -q", None, "Show the Q-values too.")]
+Plot = Annotated[Text, option("--plot", "FILE", "Save a picture as .png, .svg or .pdf.")]

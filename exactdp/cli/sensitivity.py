@@ -1,0 +1,43 @@
+"""``exactdp sensitivity``."""
+
+from typing import Annotated
+
+import typer
+
+from exactdp.cli import inputs, options
+from exactdp.cli.options import option
+from exactdp.cli.output import Output
+
+
+def sensitivity(
+    model: options.Model,
+    parameter: Annotated[
+        str, typer.Argument(metavar="[PARAMETER]", help="What to vary: a parameter, or the discount.")
+    ] = "discount",
+    between: Annotated[
+        tuple[str, str] | None, option("--between", "LOW HIGH", "The range. The discount's default is [0, 1).")
+    ] = None,
+    blackwell: Annotated[
+        bool, option("--blackwell", None, "Give only the policy that stays optimal as the discount rises to 1.")
+    ] = False,
+    discount: options.Discount = None,
+    minimize: options.Minimize = None,
+    settings: options.Set = None,
+    reward: options.Reward = None,
+    normalize: options.Normalize = False,
+    explain: Annotated[bool, option("--explain", None, "Show the closed forms, however long they are.")] = False,
+    format: options.OutputFormat = "table",
+    plot: options.Plot = None,
+) -> None:
+    """Find the exact points where the best policy changes.
+
+    For example: exactdp sensitivity grid-4x3 step_reward --between -2 -0.001
+    """
+    from exactdp import symbolic
+
+    output = Output(format, explain, plot=plot).checked()
+    inputs.at_most_one(blackwell=blackwell, between=between)
+    inputs.only_with("when the discount varies", parameter == "discount", blackwell=blackwell)
+    inputs.only_with("when a parameter varies", parameter != "discount", discount=discount)
+    mdp = inputs.load_model(model, inputs.model_options(discount, minimize, settings, reward, normalize))
+    output.show(symbolic.blackwell(mdp) if blackwell else symbolic.sensitivity(mdp, parameter, between))

@@ -1,0 +1,131 @@
+"""``exactdp steps``."""
+
+import csv
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
+
+from exactdp.cli import inputs, options
+from exactdp.cli.options import Text, Texts, option
+from exactdp.cli.output import Output
+from exactdp.errors import InvalidArgument
+from exactdp.model import END, MDP
+from exactdp.model.parameters import located
+
+Method = Literal["value", "policy", "modified", "evaluation", "asynchronous", "prioritized", "q-learning"]
+
+# Each method's function, and the options that it takes.
+_METHODS = {
+    "value": ("value_iteration", "start sweeps theta epsilon in_place"),
+    "policy": ("policy_iteration", "start policy"),
+    "modified": ("modified_policy_iteration", "start sweeps theta epsilon m"),
+    "evaluation": ("policy_evaluation", "start policy sweeps theta epsilon in_place"),
+    "asynchronous": ("asynchronous_value_iteration", "start sweeps theta epsilon order"),
+    "prioritized": ("prioritized_sweeping", "start backups theta epsilon"),
+    "q-learning": ("q_learning", "start transitions alpha samples seed exploration origin"),
+}
+
+
+def _transitions(mdp: MDP, texts: Sequence[str]) -> list[Sequence[Any]]:
+    rows: list[Sequence[Any]] = []
+    for text in texts:
+        rows += [[cell.strip() for cell in next(csv.reader([text]))]] if text.count(",") > 1 else _transition_file(text)
+    return [[*row[:-1], END] if row[-1] == str(END) and row[-1] not in mdp.positions else row for row in rows]
+
+
+def _transition_file(path: str) -> list[Sequence[str]]:
+    from exactdp.formats.files import read_text
+    from exactdp.formats.sheets import read_sheet
+
+    with located("--transitions"):
+        text = read_text(path)
+    with located(path):
+        sheet = read_sheet(text, ["state", "action", "next_state"])
+        rewards = sheet.numbers("reward") if "reward" in sheet.columns else []
+        return list(zip(sheet.columns["state"], sheet.columns["action"], *rewards, sheet.columns["next_state"]))
+
+
+def _arguments(mdp: MDP, method: Method, given: dict[str, Any]) -> dict[str, Any]:
+    """Turn the options that name states and actions into the library's arguments."""
+    start, policy = given.pop("start", []), given.pop("policy", [])
+    if method == "policy":
+        return {"start": inputs.policy(mdp, "--policy" if policy else "--start", start + policy)}
+    if method == "evaluation":
+        if not policy:
+            raise InvalidArgument("there is no policy to evaluate. Give one, such as --policy uniform.")
+        given["policy"] = inputs.policy(mdp, "--policy", policy)
+    if "order" in given:
+        given["order"] = inputs.listing(mdp, given["order"])
+    if "transitions" in given:
+        given["transitions"] = _transitions(mdp, given["transitions"])
+    if method != "q-learning":
+        return given | {"start": inputs.values(mdp, "--start", start)}
+    one_number = len(start) == 1 and "=" not in start[0]
+    return given | {"start": start[0] if one_number else inputs.by_action(mdp, "--start", start)}
+
+
+def steps(
+    model: options.Model,
+    method: Annotated[
+        Method,
+        option(
+            "--method",
+            "METHOD",
+            "value (the default), policy, modified, evaluation, asynchronous, prioritized or q-learning.",
+        ),
+    ] = "value",
+    sweeps: Annotated[int | None, option("--sweeps", "N", "Stop after N sweeps.")] = None,
+    theta: Annotated[Text, option("--theta", "X", "Stop when the largest change is below X. Default 1e-9.")] = None,
+    epsilon: Annotated[Text, option("--epsilon", "X", "Stop when the policy is within X of optimal.")] = None,
+    start: Annotated[
+        Texts,
+        option(
+            "--start", "STATE=VALUE", "A starting value, or one number for all. For q-learning, STATE,ACTION=VALUE."
+        ),
+    ] = None,
+    policy: Annotated[
+        Texts, option("--policy", "POLICY", f"To evaluate, or to start from: {options.POLICY_FORMS}")
+    ] = None,
+    in_place: Annotated[bool, option("--in-place", None, "Use each new value at once (Gauss-Seidel).")] = False,
+    m: Annotated[int | None, option("-m --m", "N", "modified: evaluation sweeps per step. Default 5.")] = None,
+    order: Annotated[Texts, option("--order", "STATES", "asynchronous: one sweep's order, such as L,H.")] = None,
+    backups: Annotated[int | None, option("--backups", "N", "prioritized: stop after N backups.")] = None,
+    transitions: Annotated[
+        Texts,
+        option(
+            "--transitions",
+            "S,A,R,T",
+            "q-learning: state, action, reward and next state, or a CSV file of them. May be repeated.",
+        ),
+    ] = None,
+    samples: Annotated[int | None, option("--samples", "N", "q-learning: draw N transitions instead.")] = None,
+    alpha: Annotated[Text, option("--alpha", "X", "q-learning: the step size, or 1/n. Default 1/2.")] = None,
+    exploration: Annotated[
+        Text, option("--exploration", "P", "q-learning: the chance of a random action. Default 1.")
+    ] = None,
+    origin: Annotated[Text, option("--origin", "STATE", "q-learning: where each episode begins.")] = None,
+    seed: Annotated[int | None, option("--seed", "N", "q-learning: the samples' seed. Default 0.")] = None,
+    discount: options.Discount = None,
+    minimize: options.Minimize = None,
+    settings: options.Set = None,
+    reward: options.Reward = None,
+    normalize: options.Normalize = False,
+    explain: Annotated[bool, option("--explain", None, "Write out every backup with its numbers.")] = False,
+    q_values: options.QValues = False,
+    format: options.OutputFormat = "table",
+    plot: options.Plot = None,
+) -> None:
+    """Run a textbook method, and show every step.
+
+    For example: exactdp steps robot --sweeps 3 --explain
+    """
+    from exactdp import algorithms
+
+    output = Output(format, explain, q_values, plot).checked()
+    given = inputs.given(sweeps=sweeps, theta=theta, epsilon=epsilon, backups=backups, start=start, policy=policy)
+    given |= inputs.given(in_place=in_place, m=m, order=order, transitions=transitions, samples=samples)
+    given |= inputs.given(alpha=alpha, exploration=exploration, origin=origin, seed=seed)
+    for name, value in given.items():
+        takers = [other for other, (_, takes) in _METHODS.items() if name in takes.split()]
+        inputs.only_with(f"with --method {' or '.join(takers)}", method in takers, **{name: value})
+    mdp = inputs.load_model(model, inputs.model_options(discount, minimize, settings, reward, normalize))
+    output.show(getattr(algorithms, _METHODS[method][0])(mdp, **_arguments(mdp, method, given)))

@@ -1,0 +1,67 @@
+"""Printing. A view turns a model or a result into neutral blocks and data, and a printer writes those in one format.
+
+Each view and printer is imported when it is first needed, so that printing a solution never waits for SymPy.
+"""
+
+from collections.abc import Iterable
+from importlib import import_module
+from typing import Literal, get_args
+
+from exactdp.errors import InvalidArgument, quoted, suggestion
+from exactdp.model.draft import without_collection
+from exactdp.render.document import Block, Options
+from exactdp.render.printers.terminal import Terminal
+from exactdp.render.views import view_of
+
+Format = Literal["table", "json", "csv", "markdown", "latex", "html", "dot"]
+
+DATA_FORMATS = ("json", "csv", "dot")  # these are for programs, and have no room for sentences
+_PRINTERS = {"markdown": "markdown.Markdown", "latex": "latex.Latex", "html": "html.Html", "notebook": "html.Notebook"}
+
+
+def render(
+    thing: object, format: str = "table", *, explain: bool = False, q_values: bool = False, width: int | None = None
+) -> str:
+    """A model or a result as text. ``explain`` adds the working, and ``q_values`` a table of Q-values.
+
+    Given a terminal's ``width``, the format "table" folds its sentences to fit.
+    """
+    check_format(format, explain=explain)
+    with without_collection():
+        return "".join(_pieces(thing, format, Options(explain, q_values), width)).removesuffix("\n")
+
+
+def check_format(format: str, *, explain: bool) -> None:
+    """Refuse what can't be printed, which a caller may want to know before any long work."""
+    if format not in (*get_args(Format), *_PRINTERS):
+        raise InvalidArgument(f"there is no format {quoted(format)}. {suggestion(format, get_args(Format))}")
+    if explain and format in DATA_FORMATS:
+        raise InvalidArgument(f"{format} has no room for the working. Explain as table, markdown, latex or html.")
+
+
+def _pieces(thing: object, format: str, options: Options, width: int | None) -> Iterable[str]:
+    view = view_of(thing)
+    if format == "json":
+        from exactdp.render.printers import json
+
+        data = view.data(thing)
+        return [data] if isinstance(data, str) else json.document(data)
+    if format == "csv":
+        from exactdp.render.printers import csv
+
+        records = view.records(thing, options)
+        return [records] if isinstance(records, str) else csv.document(records)
+    if format == "dot":
+        from exactdp.render.graphs import graph
+
+        return graph(thing)
+    return printed(view.blocks(thing, options), format, width)
+
+
+def printed(blocks: Iterable[Block], format: str = "table", width: int | None = None) -> Iterable[str]:
+    """Blocks in one of the formats for people."""
+    if format == "table":
+        return Terminal(width).document(blocks)
+    module, name = _PRINTERS[format].split(".")
+    text: Iterable[str] = getattr(import_module(f"exactdp.render.printers.{module}"), name)().document(blocks)
+    return text

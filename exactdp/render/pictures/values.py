@@ -1,0 +1,64 @@
+"""Each state's value and best actions: on the map of a grid world, and otherwise as bars."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from exactdp.errors import InvalidArgument
+from exactdp.model import MDP, ActionName, State
+from exactdp.numbers import Value, read_number, to_decimal
+from exactdp.render.pictures import grids
+from exactdp.render.pictures.style import BLUE, MOST_NAMES, finish, literal, name_the_ticks
+from exactdp.render.views import common, kind_of
+
+Actions = Mapping[State, Sequence[ActionName]]
+
+_MOST_LABELLED = 12
+
+
+def _contents(result: Any) -> tuple[str, Mapping[State, Value], Actions]:
+    """The title, the values and the actions to show."""
+    kind, mdp = kind_of(result), result.mdp
+    if kind == "steps":
+        return f"Step {result.number:,} of {result.method}", result.values, result.best_actions
+    if kind == "evaluations":
+        if result.solution is None:
+            raise InvalidArgument("a closed form has no picture. Give its symbols values, or plot a sensitivity.")
+        taken = {
+            s: [a for a, p in x.items() if read_number(p)] if isinstance(x, Mapping) else [x]
+            for s, x in result.policy.items()
+        }
+        return f"The policy's {common.quantity(mdp, result.solution.query)}", result.values, taken
+    title = common.sentence(common.optimum(mdp, result.query))
+    if kind == "enclosures":
+        middles = {state: (result.lower[state] + result.upper[state]) / 2 for state in mdp.states}
+        return title, middles, {state: [action] for state, action in result.policy.items()}
+    return title, result.values, {s: tied for s, tied in result.optimal_actions.items() if s not in result.roles}
+
+
+def _bars(mdp: MDP, values: Mapping[State, Value], actions: Actions, ax: Any) -> None:
+    heights = [x if math.isfinite(x) else math.nan for x in map(float, values.values())]
+    name_the_ticks(ax, mdp.states)
+    if len(heights) > MOST_NAMES:
+        ax.plot(heights, color=BLUE, drawstyle="steps-mid")
+        return
+    bars = ax.bar(range(len(heights)), [0 if math.isnan(x) else x for x in heights], color=BLUE, width=0.6)
+    labels = [
+        "\n".join([to_decimal(x, 4), *map(literal, actions.get(state, ())[:4])])
+        + "\n…" * (len(actions.get(state, ())) > 4)
+        if len(heights) <= _MOST_LABELLED
+        else to_decimal(x) * isinstance(x, float)
+        for state, x in values.items()
+    ]
+    ax.bar_label(bars, labels, padding=3, fontsize=9)
+    ax.margins(y=0.2)
+
+
+def draw(result: Any, ax: Any) -> None:
+    title, values, actions = _contents(result)
+    if result.mdp.cells:
+        grids.draw(result.mdp, values, actions, ax)
+        finish(ax, title)
+    else:
+        _bars(result.mdp, values, actions, ax)
+        finish(ax, title, "state", "value")

@@ -1,0 +1,130 @@
+"""What the formats for people share: how a cell or an equation is spelt, and which columns a table shows."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from typing import NamedTuple
+
+from exactdp.numbers import abbreviated, to_decimal
+from exactdp.render.document import (
+    Block,
+    Cell,
+    Digits,
+    Equation,
+    Figure,
+    Formula,
+    Heading,
+    Name,
+    Remark,
+    Rounded,
+    Table,
+    Working,
+)
+from exactdp.render.figures import ROUNDED_DIGITS, short
+
+_NUMBERS = frozenset({int, Fraction, float, Rounded, Figure, Digits})
+
+
+def visible(text: str) -> str:
+    r"""Write control characters as escapes, so that a name can't move the cursor or break a line.
+
+    >>> print(visible("a\x1b[2J\n"))
+    a\x1b[2J\n
+    """
+    return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+class Column(NamedTuple):
+    """A column as it is to be printed. Its first cell is the header."""
+
+    cells: list[str]
+    numeric: bool
+
+
+class Printer(ABC):
+    """Prints blocks. A format says how it writes text and numbers, and how it lays out each kind of block."""
+
+    def text(self, text: str) -> str:
+        return visible(text)
+
+    def number(self, written: str) -> str:
+        return written
+
+    def remark(self, text: str) -> str:
+        return self.text(f"({text})")
+
+    def formula(self, formula: Formula) -> str:
+        return self.text(formula.lead + formula.text)
+
+    def cell(self, cell: Cell) -> str:
+        if cell is None:
+            return ""
+        if isinstance(cell, str):
+            return self.text(cell)
+        if isinstance(cell, Rounded):
+            return self.number(to_decimal(*cell))
+        if isinstance(cell, Figure):
+            return self.number(short(cell.number) or f"≈{to_decimal(cell.number, ROUNDED_DIGITS)}")
+        if isinstance(cell, Digits):
+            return self.number(cell.text)
+        if isinstance(cell, Formula):
+            return self.formula(cell)
+        if isinstance(cell, Remark):
+            return self.remark(cell.text)
+        return self.number(abbreviated(cell))
+
+    def columns(self, table: Table) -> list[Column]:
+        """The columns that have something in them."""
+        return [
+            Column([self.text(title), *map(self.cell, cells)], bool(kinds & _NUMBERS))
+            for title, cells in zip(table.header, zip(*table.rows))
+            if (kinds := set(map(type, cells))) != {type(None)}
+        ]
+
+    def name_in_equation(self, name: str) -> str:
+        return self.text(name)
+
+    def number_in_equation(self, written: str) -> str:
+        return written
+
+    def notation(self, symbols: str) -> str:
+        return symbols
+
+    def equation(self, equation: Equation) -> str:
+        """If a number is too long to write exactly, it is rounded, and the line says ≈ in place of =."""
+        exact = {k: short(term) for k, term in enumerate(equation.terms) if not isinstance(term, str | Name)}
+        relation = "=" if all(exact.values()) else "≈"
+        return "".join(
+            self.notation(term.replace("=", relation))
+            if isinstance(term, str)
+            else self.name_in_equation(term.text)
+            if isinstance(term, Name)
+            else self.number_in_equation(exact[k] or to_decimal(term, ROUNDED_DIGITS))
+            for k, term in enumerate(equation.terms)
+        )
+
+    @abstractmethod
+    def heading(self, text: str) -> str: ...
+
+    @abstractmethod
+    def paragraph(self, text: str) -> str: ...
+
+    @abstractmethod
+    def table(self, table: Table) -> str: ...
+
+    @abstractmethod
+    def working(self, equations: Iterable[Equation]) -> str: ...
+
+    def block(self, block: Block) -> str:
+        if isinstance(block, Heading):
+            return self.heading(block.text)
+        if isinstance(block, Table):
+            return self.table(block)
+        if isinstance(block, Working):
+            return self.working(block.equations)
+        return self.paragraph(block)
+
+    def document(self, blocks: Iterable[Block]) -> Iterator[str]:
+        """The blocks that aren't empty, with a blank line between them."""
+        for k, text in enumerate(filter(None, map(self.block, blocks))):
+            yield f"\n{text}\n" if k else f"{text}\n"

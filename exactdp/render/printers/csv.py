@@ -1,0 +1,31 @@
+"""CSV, with every number whole."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from exactdp.formats.sheets import csv_text
+from exactdp.numbers import to_decimal, to_text
+from exactdp.render.document import Cell, Digits, Figure, Formula, Remark, Rounded, Table
+
+_DECIMAL_DIGITS = 15  # as many as a spreadsheet keeps
+_ROWS_AT_ONCE = 500
+
+
+def _cell(cell: Cell) -> str:
+    if cell is None or isinstance(cell, str):
+        return cell or ""
+    if isinstance(cell, Rounded):
+        return to_decimal(cell.number, _DECIMAL_DIGITS)
+    if isinstance(cell, Digits | Remark):
+        return cell.text
+    if isinstance(cell, Formula):
+        return Formula(cell.expression).text  # with the names that a program would expect
+    return to_text(cell.number if isinstance(cell, Figure) else cell)
+
+
+def document(table: Table) -> Iterator[str]:
+    """The header, and then the rows."""
+    yield csv_text([table.header])
+    rows = (list(map(_cell, row)) for row in table.rows)
+    while batch := list(islice(rows, _ROWS_AT_ONCE)):
+        yield csv_text(batch)

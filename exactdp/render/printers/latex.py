@@ -1,0 +1,98 @@
+"""LaTeX to paste into a document. It needs no package."""
+
+import re
+from collections.abc import Iterable
+
+from exactdp.render.document import Equation, Formula, Table
+from exactdp.render.printers.base import Printer, visible
+
+_ROWS_PER_PAGE = 28  # a tabular can't break across pages
+
+_GREEK = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon "
+    "phi chi psi omega"
+)
+_SYMBOLS = {
+    **dict(zip("αβγδεζηθικλμνξπρστυφχψω", _GREEK.split())),
+    **dict(zip("ΓΔΘΛΞΠΣΦΨΩ", ["Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Phi", "Psi", "Omega"])),
+    **dict(zip("←↑→↓", ["leftarrow", "uparrow", "rightarrow", "downarrow"])),
+    **dict(zip("·×±≈≠≤≥∞‖…", ["cdot", "times", "pm", "approx", "neq", "leq", "geq", "infty", "Vert", "ldots"])),
+}
+_MATH = str.maketrans({"−": "-", **{symbol: f"\\{name} " for symbol, name in _SYMBOLS.items()}})
+_TEXT = str.maketrans(
+    {
+        **{symbol: f"$\\{name}$" for symbol, name in _SYMBOLS.items()},
+        **{special: f"\\{special}" for special in "#$%&_{}"},
+        **{special: f"{{{special}}}" for special in "[]*"},  # these would be read as options of the \\ before them
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "`": r"\textasciigrave{}",
+        '"': r"\texttt{\char34}",
+        "−": "$-$",
+    }
+)
+_LIGATURE = re.compile(r"([-'])(?=\1)")
+
+
+class Latex(Printer):
+    def text(self, text: str) -> str:
+        return _LIGATURE.sub(r"\1{}", visible(text).translate(_TEXT))
+
+    def number(self, written: str) -> str:
+        return f"${self.number_in_equation(written)}$"
+
+    def remark(self, text: str) -> str:
+        return rf"\emph{{{self.text(text)}}}"
+
+    def formula(self, formula: Formula) -> str:
+        from exactdp.render.formulas import formula_latex
+
+        written = formula_latex(formula.expression, lambda name: self._symbol(formula.spellings.get(name, name)))
+        return f"{formula.lead}${written}$"
+
+    def _symbol(self, name: str) -> str:
+        if name in _SYMBOLS.values() or name in _SYMBOLS:
+            return f"\\{_SYMBOLS.get(name, name)}"
+        return rf"\mbox{{\textit{{{self.text(name)}}}}}"
+
+    def name_in_equation(self, name: str) -> str:
+        return rf"\mbox{{{self.text(name)}}}"
+
+    def number_in_equation(self, written: str) -> str:
+        if "/" in written:
+            written = re.sub(r"(\d.*)/(.*)", r"\\frac{\1}{\2}", written)
+        elif "digits" not in written:
+            written = re.sub(r"e\+?(-?\d+)", r" × 10^{\1}", written)
+        return written.replace("(", r"\mbox{(").replace(")", ")}").replace("inf", "∞").translate(_MATH)
+
+    def notation(self, symbols: str) -> str:
+        return re.sub(r"max|min", r"\\\g<0>", symbols).translate(_MATH)
+
+    def heading(self, text: str) -> str:
+        return rf"\medskip\noindent\textbf{{{self.text(text)}}}\nopagebreak"
+
+    def paragraph(self, text: str) -> str:
+        return rf"\noindent {self.text(text)}"
+
+    def table(self, table: Table) -> str:
+        columns = self.columns(table)
+        if not columns:
+            return ""
+        header, *rows = (" & ".join(row) + r" \\" for row in zip(*(column.cells for column in columns)))
+        layout = "".join("r" if column.numeric else "l" for column in columns)
+        start = [r"\begin{center}\renewcommand{\arraystretch}{1.3}", rf"\begin{{tabular}}{{{layout}}}"]
+        return "\n".join(
+            "\n".join([*start, header, r"\hline", *rows[k : k + _ROWS_PER_PAGE], r"\end{tabular}", r"\end{center}"])
+            for k in range(0, len(rows), _ROWS_PER_PAGE)
+        )
+
+    def working(self, equations: Iterable[Equation]) -> str:
+        lines = [f"${self.equation(e)}${self._mark(e.remark)}" for e in equations]
+        return "\\begin{flushleft}\n" + " \\\\[0.7ex]\n".join(lines) + "\n\\end{flushleft}" if lines else ""
+
+    def _mark(self, remark: str) -> str:
+        return remark and rf"\quad\mbox{{$\leftarrow$ \textbf{{{self.text(remark)}}}}}"

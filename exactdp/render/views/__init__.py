@@ -1,0 +1,47 @@
+"""One module for each kind of result, saying what there is to show. None of them knows an output format."""
+
+from collections.abc import Iterable, Mapping
+from importlib import import_module
+from typing import Any, Protocol, cast
+
+from exactdp.errors import InvalidArgument
+from exactdp.render.document import Block, Options, Table
+
+# By the name of the class, since importing every result's class would import every solver.
+_VIEWS = {
+    "MDP": "models",
+    "Solution": "solutions",
+    "Enclosure": "enclosures",
+    "PolicyValues": "evaluations",
+    "Run": "runs",
+    "Step": "steps",
+    "Report": "audits",
+    "Sensitivity": "sensitivities",
+    "Piece": "sensitivities",
+}
+
+
+class View(Protocol):
+    """What each module here offers."""
+
+    def blocks(self, thing: Any, options: Options, /) -> Iterable[Block]:
+        """For people."""
+
+    def data(self, thing: Any, /) -> Mapping[str, Any] | str:
+        """For JSON: the fields, or else the finished text."""
+
+    def records(self, thing: Any, options: Options, /) -> Table | str:
+        """For CSV: one table with every cell filled in, or else the finished text."""
+
+
+def kind_of(thing: object) -> str:
+    """The name of the view that shows ``thing``."""
+    for kind in type(thing).__mro__:
+        if kind.__name__ in _VIEWS and kind.__module__.startswith("exactdp."):
+            return _VIEWS[kind.__name__]
+    raise InvalidArgument(f"a {type(thing).__name__} can't be shown. Give a model, or the result of a solver.")
+
+
+def view_of(thing: object) -> View:
+    """The view that shows ``thing``."""
+    return cast(View, import_module(f"{__name__}.{kind_of(thing)}"))

@@ -1,0 +1,25 @@
+"""What an accepted certificate proves."""
+
+from typing import Any
+
+from exactdp.render.document import counted
+from exactdp.render.figures import roughly
+from exactdp.render.views import common
+
+
+def verdict(result: Any, model: str, flags: str) -> list[str]:
+    """Sentences that state the whole claim: the model, the options that changed it, and the question."""
+    mdp, optimum = result.mdp, common.optimum(result.mdp, result.query)
+    if result.query.criterion == "enclosure":
+        first = mdp.states[0]
+        claim = f"bounds, {roughly(result.upper[first] - result.lower[first])} apart, on the {optimum}"
+        policy = "The policy's own value lies within them too."
+    else:
+        claim, policy = f"the {optimum}", "The policy attains it, and no other does better."
+    return [
+        "The certificate is valid. The kernel accepts it.",
+        f"Model:  {model}{flags and f' {flags}'} ({counted(len(mdp.states), 'state')})",
+        f"Proved: {claim}, in every state.",
+        f"        {policy}",
+        *common.notes(result.notes),
+    ]
