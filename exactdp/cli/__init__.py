@@ -1,10 +1,12 @@
 """The command line. A command imports its machinery only when it runs, so that a small job starts at once."""
 
+import re
 import sys
 from collections.abc import Sequence
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperArgument, TyperCommand
 
 from exactdp import __version__
 from exactdp.cli import auditing, models, sensitivity, solving, steps
@@ -21,6 +23,16 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+
+
+class _Command(TyperCommand):
+    """Writes its arguments as manual pages do, without the braces and Python types that Typer adds."""
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        return ["[OPTIONS]", *(str(p.metavar) for p in self.params if isinstance(p, TyperArgument))]
+
+    def get_help(self, ctx: Any) -> str:
+        return re.sub(r" <[a-z\[\]]+>", lambda kind: " " * len(kind[0]), super().get_help(ctx))
 
 
 def _print_version(asked: bool) -> None:
@@ -52,7 +64,7 @@ for _command in (
     models.show,
     models.examples,
 ):
-    app.command()(_command)
+    app.command(cls=_Command)(_command)
 
 
 def _status(arguments: Sequence[str] | None) -> int:

@@ -45,9 +45,7 @@ def audit(
     reach: options.Reach = None,
     avoid: options.Avoid = None,
     until: options.Until = None,
-    effort: Annotated[
-        float | None, option("--effort", "N", "Scale the search for a mistake. 0 skips it.", min=0)
-    ] = None,
+    effort: Annotated[float | None, option("--effort", "N", "Scale the search for a mistake. 0 skips it.")] = None,
     max_digits: options.MaxDigits = None,
     explain: Annotated[bool, option("--explain", None, "List the right entries too.")] = False,
     format: options.OutputFormat = "table",

@@ -16,7 +16,7 @@ Text = str | None
 Texts = list[str] | None
 
 Model = Annotated[str, typer.Argument(metavar="MODEL", help="A model file, or the name of an example.")]
-Discount = Annotated[Text, option("--discount", "G", "The discount, in [0, 1]. Overrides the model's.")]
+Discount = Annotated[Text, option("--discount", "G", "Set the discount, in [0, 1].")]
 Minimize = Annotated[bool | None, option("--minimize/--maximize", None, "Override the model's direction.")]
 Set = Annotated[Texts, option("--set", "NAME=VALUE", "Give a parameter a value. May be repeated.")]
 Reward = Annotated[Text, option("--reward", "NAME", "Which of a DRN file's reward models to use.")]
@@ -32,7 +32,7 @@ Reach = Annotated[
 ]
 Avoid = Annotated[Texts, option("--avoid", "STATES", "With --reach: states that must not be passed.")]
 Until = Annotated[Texts, option("--until", "GOAL", "The expected sum until GOAL is reached.")]
-MaxDigits = Annotated[int | None, option("--max-digits", "N", "Change the limit on the exact answer's digits.", min=1)]
+MaxDigits = Annotated[int | None, option("--max-digits", "N", "Change the limit on the exact answer's digits.")]
 
 POLICY_FORMS = "STATE=ACTION, STATE,ACTION=CHANCE, one ACTION for all states, 'uniform' or a file. May be repeated."
 

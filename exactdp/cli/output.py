@@ -52,7 +52,7 @@ def _screen_width() -> int | None:
 
 
 def write_lines(text: str) -> None:
-    """Print text that may quote another program's output."""
+    """Print text that may hold control characters, as escapes."""
     write("\n".join(map(visible, text.split("\n"))))
 
 
@@ -80,7 +80,8 @@ class Output(NamedTuple):
 
     def show(self, result: Any) -> None:
         """Print the result, and save its picture if one was asked for."""
-        text = render(result, self.format, explain=self.explain, q_values=self.q_values, width=_screen_width())
+        width = _screen_width()
+        text = render(result, self.format, explain=self.explain, q_values=self.q_values, width=width)
         if self.plot is not None:
             from exactdp.render.plots import save_picture
 
@@ -88,4 +89,4 @@ class Output(NamedTuple):
         if self.format in DATA_FORMATS:
             for note in getattr(result, "notes", ()):
                 say(f"Note: {note}")
-        write(text)
+        (write if width is None else write_lines)(text)  # CSV keeps a name's control characters, but not on a screen

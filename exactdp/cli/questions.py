@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from exactdp.cli import inputs
 from exactdp.model import MDP
+from exactdp.numbers import parse_number
 
 if TYPE_CHECKING:
     from exactdp.solvers import Solution
@@ -28,7 +29,8 @@ class Question(NamedTuple):
     def checked(self, discount: str | None, **rivals: object) -> "Question":
         """Refuse options that don't fit together. ``rivals`` are those that go with the discounted sum only."""
         inputs.at_most_one(**self.criteria, **rivals)
-        inputs.at_most_one(average=self.average, reach=self.reach, until=self.until, discount=discount)
+        if discount is not None and parse_number(discount) != 1:
+            inputs.at_most_one(average=self.average, reach=self.reach, until=self.until, discount=discount)
         inputs.only_with("with --horizon", self.horizon is not None, terminal_value=self.terminal_value)
         inputs.only_with("with --reach", bool(self.reach), avoid=self.avoid)
         return self

@@ -4,12 +4,24 @@ from fractions import Fraction
 
 from gmpy2 import mpz
 
-from exactdp.numbers import Value, abbreviated, to_decimal, to_text
+from exactdp.numbers import Value, abbreviated, parse_number, to_decimal, to_text
+from exactdp.numbers.reading import MAX_EXPONENT
 
 ROUNDED_DIGITS = 9
 _DECIMAL_DIGITS = 12
 _FRACTION_BITS = 72
-_PHRASE_PLACES = 40
+_PHRASE_DIGITS = 40
+
+
+def _decimal(x: Fraction, digits: int) -> str | None:
+    """The decimal that is exactly ``x``, if it has so few significant digits."""
+    if max(x.numerator.bit_length(), x.denominator.bit_length()) > MAX_EXPONENT or not _terminates(x):
+        return None
+    return text if parse_number(text := to_decimal(x, digits)) == x else None
+
+
+def _terminates(x: Fraction) -> bool:
+    return pow(10, x.denominator.bit_length(), x.denominator) == 0
 
 
 def short(x: Value) -> str | None:
@@ -21,22 +33,21 @@ def short(x: Value) -> str | None:
     if isinstance(x, float):
         return to_text(x)
     if x.numerator.bit_length() + x.denominator.bit_length() > _FRACTION_BITS:
-        return None
+        return _decimal(x, _DECIMAL_DIGITS)
     fraction = to_text(x)
-    if x.denominator == 1 or 10**_FRACTION_BITS % x.denominator:
+    # The decimal of 1/1024 is longer than its fraction, and says less.
+    if (
+        x.denominator == 1
+        or not _terminates(x)
+        or (x.denominator % 5 and x.denominator.bit_length() > len(fraction) + 2)
+    ):
         return fraction
-    decimal = fixed(x, x.denominator.bit_length()).rstrip("0")
-    if len(decimal) > len(fraction) + 3:
-        return fraction
-    return decimal if len(decimal.lstrip("-0.")) <= _DECIMAL_DIGITS else None
+    return _decimal(x, _DECIMAL_DIGITS)
 
 
 def phrase(x: Value) -> str:
     """``x`` for use in a sentence: exact, or visibly cut."""
-    if (written := short(x)) is not None:
-        return written
-    is_decimal = 10**_PHRASE_PLACES % Fraction(x).denominator == 0 and abs(x) < 10**_DECIMAL_DIGITS
-    return fixed(Fraction(x), _PHRASE_PLACES).rstrip("0") if is_decimal else abbreviated(x)
+    return short(x) or _decimal(Fraction(x), _PHRASE_DIGITS) or abbreviated(x)
 
 
 def roughly(x: Value) -> str:

@@ -44,7 +44,7 @@ def _action(mdp: MDP, state: State, action: ActionName, dot: str, style: str) ->
 
 
 def _statements(mdp: MDP, solution: Any) -> Iterator[str]:
-    yield "rankdir=LR"
+    yield "graph [rankdir=LR, nodesep=0.5]"
     yield 'node [fontname="Helvetica"]'
     yield 'edge [fontname="Helvetica", fontsize=11, color="#777777", fontcolor="#555555"]'
     if mdp.size > len(mdp.states):

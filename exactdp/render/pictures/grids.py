@@ -8,11 +8,12 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.colors import ListedColormap
 
-from exactdp.formats.grids import MOVES
 from exactdp.model import MDP, ActionName, State
 from exactdp.numbers import Value, to_decimal
-from exactdp.render.pictures.style import GREY
+from exactdp.render.pictures.style import GREY, literal
 
+_WORDS = {(-1, 0): "up u north n ↑", (1, 0): "down d south s ↓", (0, -1): "left l west w ←", (0, 1): "right r east e →"}
+_MOVES = {word: move for move, words in _WORDS.items() for word in words.split()}
 _MOST_NUMBERED = 14  # cells along a side
 _MOST_WITH_ARROWS = 60
 _COLOURS = ListedColormap(colormaps["Blues"](np.linspace(0.02, 0.55, 256))).with_extremes(bad=GREY)  # light, under text
@@ -20,7 +21,8 @@ _COLOURS = ListedColormap(colormaps["Blues"](np.linspace(0.02, 0.55, 256))).with
 
 def _arrows(mdp: MDP, actions: Mapping[State, Sequence[ActionName]], ax: Any, start: float) -> None:
     """Each arrow runs from ``start`` cells off the middle nearly to the edge."""
-    arrows = [(*mdp.cells[s], *MOVES[a]) for s, own in actions.items() if s in mdp.cells for a in own if a in MOVES]
+    moves = ((cell, _MOVES.get(str(a).lower())) for state, cell in mdp.cells.items() for a in actions.get(state, ()))
+    arrows = [(*cell, *move) for cell, move in moves if move]
     if arrows:
         row, column, down, right = np.array(arrows).T
         length = 0.46 - start
@@ -56,6 +58,8 @@ def draw(mdp: MDP, values: Mapping[State, Value], actions: Mapping[State, Sequen
         for state, (row, column) in mdp.cells.items():
             weight = "normal" if state in mdp.acting else "bold"
             ax.text(column, row, to_decimal(values[state], 3), ha="center", va="center", size=size, weight=weight)
+            if others := [literal(a) for a in actions.get(state, ()) if str(a).lower() not in _MOVES]:
+                ax.text(column, row + 0.2, ", ".join(others), ha="center", va="center", size=0.7 * size)
     else:
         ax.figure.colorbar(mesh, ax=ax, label="value")
     if side <= _MOST_WITH_ARROWS:

@@ -29,6 +29,12 @@ def _samples(piece: Piece, low: Fraction, high: Fraction) -> list[Fraction]:
     return [start + share * (end - start) for share in shares]
 
 
+def _label(ax: Any, point: Value) -> None:
+    backing = {"facecolor": "white", "edgecolor": "none", "pad": 1}
+    place = {"transform": ax.get_xaxis_transform(), "rotation": 90, "ha": "center", "va": "bottom"}
+    ax.text(float(point), 0.02, to_decimal(point, 4), size=8, color=GREY, bbox=backing, **place)
+
+
 def draw(result: Sensitivity | Piece, ax: Any) -> None:
     pieces, mdp = pieces_of(result), result.mdp
     ends = [pieces[0].approximate_ends[0], *(piece.approximate_ends[1] for piece in pieces)]
@@ -48,8 +54,7 @@ def draw(result: Sensitivity | Piece, ax: Any) -> None:
     for point in ends[1:-1]:
         ax.axvline(float(point), color=GREY, linestyle=":", linewidth=1)
         if point - last_label > (high - low) / 35:
-            place = {"xycoords": ("data", "axes fraction"), "xytext": (-2, 3), "textcoords": "offset points"}
-            ax.annotate(to_decimal(point, 4), (float(point), 0), rotation=90, ha="right", size=8, color=GREY, **place)
+            _label(ax, point)
             last_label = point
     ax.set_xlim(float(low), float(high))
     title = "Optimal values, and the points where the best policy changes"

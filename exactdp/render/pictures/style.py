@@ -24,7 +24,7 @@ def finish(ax: Any, title: str, x: str = "", y: str = "") -> None:
 
 def name_the_ticks(ax: Any, names: Sequence[object]) -> None:
     """Label positions 0, 1, … with names, or with a selection of many."""
-    positions = range(0, len(names), 1 if len(names) <= MOST_NAMES else -(-len(names) // 10))
+    positions = range(0, len(names), 1 if len(names) <= MOST_NAMES else -((1 - len(names)) // 10))
     labels = [literal(names[k]) for k in positions]
     slanted = {"rotation": 45, "ha": "right"} if sum(map(len, labels)) > 55 else {}
     ax.set_xticks(positions, labels, **slanted)

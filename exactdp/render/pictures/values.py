@@ -6,7 +6,7 @@ from typing import Any
 
 from exactdp.errors import InvalidArgument
 from exactdp.model import MDP, ActionName, State
-from exactdp.numbers import Value, read_number, to_decimal
+from exactdp.numbers import Value, to_decimal
 from exactdp.render.pictures import grids
 from exactdp.render.pictures.style import BLUE, MOST_NAMES, finish, literal, name_the_ticks
 from exactdp.render.views import common, kind_of
@@ -24,10 +24,7 @@ def _contents(result: Any) -> tuple[str, Mapping[State, Value], Actions]:
     if kind == "evaluations":
         if result.solution is None:
             raise InvalidArgument("a closed form has no picture. Give its symbols values, or plot a sensitivity.")
-        taken = {
-            s: [a for a, p in x.items() if read_number(p)] if isinstance(x, Mapping) else [x]
-            for s, x in result.policy.items()
-        }
+        taken = {state: list(own) for state, own in result.chances().items()}
         return f"The policy's {common.quantity(mdp, result.solution.query)}", result.values, taken
     title = common.sentence(common.optimum(mdp, result.query))
     if kind == "enclosures":

@@ -7,7 +7,7 @@ from itertools import islice
 from exactdp.render.document import Block, Equation, Table
 from exactdp.render.printers.base import Printer, visible
 
-_NOTEBOOK_ROWS = 40
+_NOTEBOOK_ROWS = 30
 _NOTEBOOK_BLOCKS = 40
 
 
@@ -39,7 +39,7 @@ class Html(Printer):
         if not columns:
             return ""
         header, *rows = (f"<tr>{''.join(row)}</tr>" for row in zip(*columns))
-        start = '<table style="border-collapse:collapse;white-space:nowrap">'
+        start = '<table style="border-collapse:collapse;white-space:nowrap;margin:1em 0">'
         return "\n".join([start, f"<thead>{header}</thead>", "<tbody>", *rows, "</tbody>", "</table>"])
 
     def working(self, equations: Iterable[Equation]) -> str:
@@ -48,7 +48,7 @@ class Html(Printer):
 
     def document(self, blocks: Iterable[Block]) -> Iterator[str]:
         # MathJax, which notebooks run over their output, would take $x$ in a name for a formula.
-        yield '<div class="exactdp tex2jax_ignore mathjax_ignore">\n'
+        yield '<div class="exactdp tex2jax_ignore mathjax_ignore" style="overflow-x:auto">\n'
         yield from super().document(blocks)
         yield "</div>\n"
 

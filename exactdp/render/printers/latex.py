@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from exactdp.render.document import Equation, Formula, Table
 from exactdp.render.printers.base import Printer, visible
 
-_ROWS_PER_PAGE = 28  # a tabular can't break across pages
+_ROWS_PER_PAGE = 26  # a tabular can't break across pages
 
 _GREEK = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon "
@@ -67,13 +67,13 @@ class Latex(Printer):
             written = re.sub(r"(\d.*)/(.*)", r"\\frac{\1}{\2}", written)
         elif "digits" not in written:
             written = re.sub(r"e\+?(-?\d+)", r" × 10^{\1}", written)
-        return written.replace("(", r"\mbox{(").replace(")", ")}").replace("inf", "∞").translate(_MATH)
+        return written.replace("(", r"\mbox{\scriptsize(").replace(")", ")}").replace("inf", "∞").translate(_MATH)
 
     def notation(self, symbols: str) -> str:
         return re.sub(r"max|min", r"\\\g<0>", symbols).translate(_MATH)
 
     def heading(self, text: str) -> str:
-        return rf"\medskip\noindent\textbf{{{self.text(text)}}}\nopagebreak"
+        return rf"\medskip\noindent\textbf{{{self.text(text)}}}\par\nopagebreak"
 
     def paragraph(self, text: str) -> str:
         return rf"\noindent {self.text(text)}"
@@ -84,9 +84,9 @@ class Latex(Printer):
             return ""
         header, *rows = (" & ".join(row) + r" \\" for row in zip(*(column.cells for column in columns)))
         layout = "".join("r" if column.numeric else "l" for column in columns)
-        start = [r"\begin{center}\renewcommand{\arraystretch}{1.3}", rf"\begin{{tabular}}{{{layout}}}"]
+        start = [r"{\medskip\centering\renewcommand{\arraystretch}{1.45}", rf"\begin{{tabular}}{{{layout}}}"]
         return "\n".join(
-            "\n".join([*start, header, r"\hline", *rows[k : k + _ROWS_PER_PAGE], r"\end{tabular}", r"\end{center}"])
+            "\n".join([*start, header, r"\hline", *rows[k : k + _ROWS_PER_PAGE], r"\end{tabular}", r"\par}\bigskip"])
             for k in range(0, len(rows), _ROWS_PER_PAGE)
         )
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from exactdp.model import MDP, ActionName, State
 from exactdp.model.certificate import Query
-from exactdp.numbers import Value, read_number, to_fraction
+from exactdp.numbers import Value, to_fraction
 from exactdp.render.document import Cell, Formula, Remark, Rounded, Row, Table, counted, grouped, listed
 from exactdp.render.figures import phrase
 
@@ -115,9 +115,11 @@ def figure_headings(columns: Collection[str]) -> list[str]:
 
 def choice(entry: Any) -> str:
     """A policy's action, or its chances."""
-    if isinstance(entry, Mapping):
-        return ", ".join(f"{action} {phrase(read_number(chance))}" for action, chance in entry.items())
-    return str(entry)
+    if not isinstance(entry, Mapping):
+        return str(entry)
+    if len(entry) == 1:
+        return str(*entry)
+    return ", ".join(f"{action} {phrase(chance)}" for action, chance in entry.items())
 
 
 def other_actions(tied: Collection[ActionName], chosen: ActionName) -> str | None:

@@ -1,9 +1,11 @@
 """The value of a given policy, in numbers or in closed form."""
 
 from collections.abc import Iterator, Mapping
+from fractions import Fraction
 from typing import Any, NamedTuple
 
-from exactdp.model import MDP, State
+from exactdp.model import MDP, ActionName, State
+from exactdp.model.policies import read_chances
 from exactdp.render.document import Block, Cell, Formula, Heading, Options, Remark, Table
 from exactdp.render.views import common
 from exactdp.render.views.common import exact_and_rounded
@@ -13,9 +15,14 @@ class PolicyValues(NamedTuple):
     """``evaluate``'s plain mapping, with what is needed to show it."""
 
     mdp: MDP
-    policy: Mapping[State, Any]
+    policy: Any  # as it was given
     values: Mapping[State, Any]
     solution: Any = None  # of the model that follows the policy; closed forms have none
+
+    def chances(self) -> Mapping[State, Mapping[ActionName, Fraction]]:
+        """The actions that the policy may take in each state that isn't terminal."""
+        chances, names = read_chances(self.mdp, self.policy), self.mdp.action_names
+        return {state: {a: p for a, p in zip(names[s], chances[s]) if p} for state, s in self.mdp.acting.items()}
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -33,12 +40,6 @@ def _cells(result: PolicyValues, state: State) -> list[Cell]:
     return [cell for column in _figures(result).values() for cell in exact_and_rounded(column[state])]
 
 
-def _action(result: PolicyValues, state: State) -> Cell:
-    if state not in result.mdp.acting:
-        return Remark("terminal")
-    return common.choice(result.policy.get(state, result.mdp.actions(state)[0]))
-
-
 def blocks(result: PolicyValues, _options: Options) -> Iterator[Block]:
     if result.solution is None:
         symbols = [common.introduced(result.mdp, name) for name in result.mdp.free_parameters]
@@ -46,7 +47,8 @@ def blocks(result: PolicyValues, _options: Options) -> Iterator[Block]:
     else:
         yield Heading(f"The policy's {common.quantity(result.mdp, result.solution.query)}")
     header = ["state", "action", *(title for name in _figures(result) for title in (name, "decimal"))]
-    yield Table(header, ((str(s), _action(result, s), *_cells(result, s)) for s in result.mdp.states))
+    actions = {state: common.choice(own) for state, own in result.chances().items()}
+    yield Table(header, ((str(s), actions.get(s, Remark("terminal")), *_cells(result, s)) for s in result.mdp.states))
     yield from common.notes(result.notes)
 
 
