@@ -8,12 +8,17 @@ from typing import Any, Literal
 from exactdp.display import Displayable
 from exactdp.errors import quoted
 from exactdp.model import MDP, ActionName, State
-from exactdp.numbers import Value, abbreviated, to_decimal
+from exactdp.numbers import Value, abbreviated, to_decimal, to_fraction
 
 Part = Literal["value", "bias", "q_value", "action", "optimal_actions"]
 Verdict = Literal["right", "wrong", "cut off", "never finishes"]
 
 _SHOWN = 3
+
+
+def shown(x: Any) -> Value:
+    """A number as users get it."""
+    return x if isinstance(x, float) else to_fraction(x)
 
 
 @dataclass(frozen=True, repr=False)

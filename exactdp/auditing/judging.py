@@ -1,0 +1,259 @@
+"""``audit``: compare an answer with the truth, entry by entry, and ask why it is wrong."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from typing import Any
+
+from gmpy2 import mpq
+
+from exactdp.algorithms.stopping import read_option
+from exactdp.auditing.answers import Answers
+from exactdp.auditing.figures import Clue, Figure, Number, Tolerance, distance, is_finite, read_tolerance, written
+from exactdp.auditing.offsets import is_bias_unique, offset
+from exactdp.auditing.policies import drawn, judge_policy
+from exactdp.auditing.questions import Drawn, Question, ask
+from exactdp.auditing.reading import load_answers
+from exactdp.auditing.report import Diagnosis, Entry, Part, Report, Verdict, shown
+from exactdp.auditing.truth import Limits, Truth, truths
+from exactdp.errors import InvalidArgument, quoted
+from exactdp.model import MDP
+from exactdp.model.draft import without_collection
+from exactdp.model.parameters import located
+from exactdp.model.policies import UNIFORM
+from exactdp.numbers import to_decimal, to_fraction
+from exactdp.solvers import MAX_DIGITS
+
+ENCLOSURE_DIGITS = 30  # beyond the size of the rewards
+
+
+def audit(
+    mdp: MDP,
+    answers: Any = None,
+    *,
+    values: Any = None,
+    q_values: Any = None,
+    policy: Any = None,
+    bias: Any = None,
+    stages: Mapping[int, Mapping[str, Any]] | None = None,
+    tolerance: object = None,
+    horizon: int | None = None,
+    terminal_values: Any = None,
+    average: bool = False,
+    reach: Any = None,
+    avoid: Any = None,
+    until: Any = None,
+    sweeps: int | None = None,
+    in_place: bool = False,
+    start: Any = None,
+    of_policy: Any = None,
+    effort: object = 1,
+    max_digits: int = MAX_DIGITS,
+) -> Report:
+    """Judge values, Q-values, a policy or any part of them, and name the mistake behind wrong figures.
+
+    Each part is a mapping by state, or a sequence in the model's order. ``answers`` is a file of them, or the values.
+    Text is judged at its printed precision, a fraction exactly, and a float to a millionth of the exact figure.
+    ``tolerance`` instead allows an absolute error. ``effort`` scales the work that diagnoses may do.
+
+    The question is the model's optimum, unless ``horizon``, ``average``, ``reach``, ``until`` or ``sweeps`` asks
+    another. With ``of_policy``, it is asked about that policy.
+
+    >>> loop = MDP({"s": {"stay": (1, {"s": 1})}}, discount="2/5")
+    >>> audit(loop, values=["1.67"]).ok, audit(loop, values=[1.56]).diagnoses[0].sweep
+    (True, 3)
+    """
+    if not isinstance(mdp, MDP):
+        raise InvalidArgument(f"{quoted(mdp)} is not a model. Make one with exactdp.MDP, load or example.")
+    criterion = {"horizon": horizon, "terminal_values": terminal_values, "reach": reach, "avoid": avoid, "until": until}
+    question = ask(mdp, average=average, sweeps=sweeps, in_place=in_place, start=start, **criterion)
+    absolute = read_tolerance(tolerance)
+    work = read_option("effort", effort, lambda x: x >= 0, "a multiple of the usual work, such as 10, or 0")
+    with without_collection():
+        if of_policy is not None:
+            question = question._replace(followed=_whole_policy(mdp, of_policy))
+        given, value_part = Answers(mdp), "gain" if average else "values"
+        if isinstance(answers, Answers | str | os.PathLike):
+            given.update(answers if isinstance(answers, Answers) else load_answers(mdp, answers, average=average))
+        else:
+            given.add(value_part, answers)
+        for part, entries in (value_part, values), ("q_values", q_values), ("policy", policy), ("bias", bias):
+            given.add(part, entries)
+        given.add_stages(stages)
+        floor = _reward_size(question)
+        limits = Limits(max_digits, ENCLOSURE_DIGITS + len(str(int(1 / floor))) - 1)
+        return _Audit(question, given, Tolerance(absolute, floor, given.computed), limits).report(
+            float(min(work, 10**9))
+        )
+
+
+def _whole_policy(mdp: MDP, given: Any) -> Drawn:
+    with located("of_policy"):
+        if isinstance(given, str | os.PathLike) and given != UNIFORM:
+            answers = load_answers(mdp, given)
+        else:
+            (answers := Answers(mdp)).add("policy", given)
+        for state, s in mdp.acting.items():
+            if s not in answers.policy and len(names := mdp.action_names[s]) > 1:
+                raise InvalidArgument(f"state {quoted(state)} has no action. Give one of {quoted(names)}.")
+    return {s: answers.policy[s].chances if s in answers.policy else {0: Fraction(1)} for s in mdp.acting.values()}
+
+
+def _reward_size(question: Question) -> Number:
+    """The largest reward, but at most 1: the size below which a float's error counts as absolute."""
+    mdp = question.mdp
+    if question.query.criterion == "reach":
+        return mpq(1)
+    largest = max((abs(mdp.fixed(mdp.numbers[k])) for k in set(mdp.flat.reward)), default=0)
+    return mpq(max(min(largest, 1), Fraction(1, 10**1000)) if largest else 1)
+
+
+def _by_stage(question: Question, given: Answers) -> dict[int | None, Answers]:
+    """The parts of an answer by stage, where None is the last. Refuse those that the question has no use for."""
+    last = question.steps
+    if not len(given):
+        raise InvalidArgument("the answer is empty, so there is nothing to check. Give values, Q-values or a policy.")
+    if question.query.criterion != "average" and (
+        given.has_gain or any(x.bias for x in [given, *given.stages.values()])
+    ):
+        raise InvalidArgument("a gain or a bias belongs to average reward. Ask for that with average=True (--average).")
+    if given.stages and (last is None or max(given.stages) > last):
+        most = max(given.stages)
+        raise InvalidArgument(
+            f"the answer has stages up to {most}. Say which they are: horizon={most} or sweeps={most}."
+        )
+    stages: dict[int | None, Answers] = {k: given.stages[k] for k in sorted(given.stages)} or {None: given}
+    if given.stages:  # what is given without a stage belongs to the last
+        assert last is not None
+        stages[last], given.stages = given.stage(last), {}
+        stages[last].update(given)
+    start = stages.get(None if None in stages and last == 0 else 0)
+    if start and (start.q_values or start.policy or start.optimal_actions):
+        raise InvalidArgument("with no steps there are no Q-values and no actions. Count the steps from 1.")
+    return stages
+
+
+class _Audit:
+    """One run of ``audit``."""
+
+    def __init__(self, question: Question, given: Answers, tolerance: Tolerance, limits: Limits) -> None:
+        self.question, self.tolerance, self.limits = question, tolerance, limits
+        self.notes = [*question.mdp.notes, *given.notes]
+        self.stages = _by_stage(question, given)
+        self.at = truths(question, limits)
+
+    def report(self, effort: float) -> Report:
+        question, mdp, radius = self.question, self.question.mdp, self.at(None).radius
+        clues = {k: self._clues(answers, self.at(k)) for k, answers in self.stages.items()}
+        entries = [self._entry(clue, k) for k in clues for clue in clues[k]]
+        diagnoses = self._diagnoses(clues, effort)
+        loss = None
+        if any(answers.policy for answers in self.stages.values()):
+            choices, loss, radius = judge_policy(question, self.stages, self.at, self.tolerance, self.limits)
+            entries += choices
+            diagnoses += self._policy_remarks(choices, loss > radius, loss)
+        entries += [entry for k in self.stages for entry in self._ties(k)]
+        if not entries:
+            raise InvalidArgument(f"nothing could be compared. {self.notes[-1]} Give the gain or the policy.")
+        if radius:
+            self.notes.append(
+                f"The exact answer is too large, so this was judged by proved bounds. An entry that is called wrong "
+                f"is wrong, and one that is called right may be off by {to_decimal(2 * radius, 2)} more than allowed."
+            )
+        found = tuple(entries), None if loss is None else shown(loss), tuple(diagnoses), tuple(self.notes)
+        return Report(mdp, str(question), *found, to_fraction(radius))
+
+    def _clue(self, part: Part, s: int, a: int | None, figure: Figure, exact: Number) -> Clue:
+        allowed, error = self.tolerance.of(figure, exact) + self.at(None).radius, distance(figure.number, exact)
+        return Clue(part, s, a, figure, exact, allowed, error, error > allowed)
+
+    def _clues(self, answers: Answers, truth: Truth) -> list[Clue]:
+        clues = [self._clue("value", s, None, x, truth.value(s)) for s, x in sorted(answers.values.items())]
+        others: list[tuple[Part, int, int | None, Figure, Number]] = []
+        others += [("bias", s, None, x, truth.bias(s)) for s, x in sorted(answers.bias.items()) if truth.bias]
+        others += [("q_value", s, a, x, truth.q(s)[a]) for (s, a), x in sorted(answers.q_values.items())]
+        shift = offset([(x, exact) for *_, x, exact in others], self.tolerance) if truth.bias else 0
+        judged = [self._clue(part, s, a, x, exact + shift) for part, s, a, x, exact in others]
+        differs = truth.bias and any(clue.wrong and is_finite(clue.figure.number) for clue in judged)
+        if differs and not is_bias_unique(self.question, truth):
+            self.notes.append("This model has many biases, so relative values and Q-values were not compared.")
+            return clues + [clue for clue in judged if not is_finite(clue.figure.number)]
+        if shift:
+            self.notes.append(
+                f"A bias is fixed only up to a constant, so {to_decimal(shift)} was added to the exact one."
+            )
+        return clues + judged
+
+    def _entry(self, clue: Clue, stage: int | None) -> Entry:
+        mdp, figure = self.question.mdp, clue.figure
+        verdict: Verdict = "right" if not clue.wrong else "cut off" if figure.is_cut_from(clue.exact) else "wrong"
+        action = None if clue.action is None else mdp.action_names[clue.state][clue.action]
+        given = figure.given.item() if getattr(figure.given, "itemsize", 0) == 8 else figure.given
+        return Entry(
+            clue.part, mdp.states[clue.state], action, given, shown(clue.exact), shown(clue.error), verdict, stage
+        )
+
+    def _ties(self, k: int | None) -> Iterator[Entry]:
+        mdp = self.question.mdp
+        for s, listed in sorted(self.stages[k].optimal_actions.items()):
+            given, exact = (tuple([mdp.action_names[s][a] for a in own]) for own in (listed, self.at(k).best(s)))
+            is_right = given == exact or bool(self.at(k).radius and given and set(given) <= set(exact))
+            yield Entry(
+                "optimal_actions", mdp.states[s], None, given, exact, Fraction(0), "right" if is_right else "wrong", k
+            )
+
+    def _policy_remarks(self, choices: Sequence[Entry], loses: bool, loss: Number) -> list[Diagnosis]:
+        if loses and all(entry.verdict == "right" for entry in choices):
+            self.notes.append(
+                f"The policy is not exactly optimal, but its loss of {to_decimal(loss, 3)} is within the tolerance. "
+                "Use tolerance=0 (--tolerance 0) to demand exactness."
+            )
+        if (looping := next((entry for entry in choices if entry.verdict == "never finishes"), None)) is None:
+            return []
+        message = (
+            f"In state {quoted(looping.state)} the action ties for the best Q-value, but the policy then loops for "
+            "ever and never collects that value. Without a discount, ties must be broken towards finishing."
+        )
+        return [Diagnosis(("never_finishes",), message)]
+
+    def _diagnoses(self, by_stage: Mapping[int | None, list[Clue]], effort: float) -> list[Diagnosis]:
+        """Explain the first stage that is wrong, since the later ones build on it."""
+        wrong = [clue for clues in by_stage.values() for clue in clues if clue.wrong]
+        if not wrong:
+            return []
+        for kind, message, explains in _SLIPS:
+            if all(map(explains, wrong)):
+                slip = [Diagnosis((kind,), message)]
+                break
+        else:
+            slip = []
+        k = next(k for k, clues in by_stage.items() if any(clue.wrong for clue in clues))
+        clues = [c for c in by_stage[k] if c.part == "value" or self.question.query.criterion != "average"]
+        if not effort or not any(clue.wrong for clue in clues):
+            return slip
+        from exactdp.auditing.diagnosis import diagnose  # it loads NumPy
+
+        question = self.question if k is None else self.question.at(k)
+        found, notes = diagnose(question, clues, drawn(self.stages[k]), self.at(k), effort)
+        self.notes += [] if slip else notes
+        return slip + found
+
+
+def _is_rounded_float(clue: Clue) -> bool:
+    short = written(clue.figure)
+    return (
+        clue.figure.bits > 0
+        and short.is_typed
+        and short.unit < 1
+        and 2 * distance(short.number, clue.exact) <= short.unit
+    )
+
+
+_SLIPS: list[tuple[str, str, Callable[[Clue], bool]]] = [
+    ("cut_off", "The last digits were cut off instead of rounded.", lambda clue: clue.figure.is_cut_from(clue.exact)),
+    (
+        "rounded_floats",
+        "These floats are the exact figures, rounded. Put them in quotes to have them judged at that precision.",
+        _is_rounded_float,
+    ),
+]
