@@ -41,6 +41,8 @@ class Mutant(NamedTuple):
 def variants(node: ast.AST) -> Iterator[ast.AST]:
     """What may stand in the node's place."""
     match node:
+        case ast.Compare(ast.Call(ast.Name("len")), [ast.Eq()], [ast.Constant(0)]):
+            yield ast.Constant(True)  # for a length, `>= 0` is this mutant again, and `<= 0` is no change
         case ast.Compare(left, relations, rights):
             links = [ast.Compare(a, [relation], [b]) for relation, a, b in zip(relations, [left, *rights], rights)]
             for i, link in enumerate(links):

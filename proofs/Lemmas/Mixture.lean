@@ -90,4 +90,28 @@ theorem earns_of_policy_model (hm : Valid m) (h₀ : 0 ≤ γ) (h₁ : γ < 1) (
       have hs := lt_of_nth_ne_nil e
       simp [← h s hs, T, nth_policy_model hc hs, e, best_single, Q, expect_mixture, randomly]) s hs⟩
 
+theorem ret_policy_model {σ : Policy} {final : Nat → Rat} (hm : Valid m) (hc : Draws m chances)
+    (hσ : Legal (policy_model m chances) σ) (n : Nat) : ∀ h h', ∀ s < m.length,
+    ret (policy_model m chances) γ final σ n h s = ret m γ final (randomly chances) n h' s := by
+  have forgets n h h' s : ret m γ final (randomly chances) n h s = ret m γ final (randomly chances) n h' s := by
+    induction n generalizing h h' s with
+    | zero => rfl
+    | succ n ih => simp only [ret, randomly, fun h s => ih h [] s]
+  induction n with
+  | zero => exact fun _ _ _ _ => rfl
+  | succ n ih =>
+    intro h h' s hs
+    have row := nth_policy_model hc hs
+    by_cases e : nth m s = []
+    · rw [ret, ret, if_pos e, if_pos (by simp [row, e]), ih h h' s hs]
+    · rw [if_neg e] at row
+      have draw := hσ h s (by simp [row])
+      rw [ret, ret, if_neg e, if_neg (by simp [row])]
+      simp only [fun step h s => forgets n (step :: h) [] s]
+      rw [randomly, ← expect_mixture]
+      refine (draw.congr fun a ha => ?_).trans (draw.const _)
+      obtain rfl : a = 0 := by simpa [row] using ha
+      rw [row]
+      exact (mixture_within hm hc e).congr fun o ho => by rw [ih _ [] _ (by omega)]
+
 end Kernel.Bellman

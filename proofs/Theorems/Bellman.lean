@@ -31,6 +31,17 @@ theorem mixture_of_a_sure_choice (actions : List Action) (a rest : Nat) :
     mixture actions (List.replicate a 0 ++ 1 :: List.replicate rest 0) = nth actions a :=
   mixture_sure actions a rest
 
+/-- A policy's one-action model has that policy's returns, for any discount, horizon and terminal values. -/
+theorem policy_model_has_the_same_returns (hm : Valid m) (hc : Draws m chances) {σ : Policy}
+    (hσ : Legal (policy_model m chances) σ) (final : Nat → Rat) (n : Nat) :
+    ∀ s < m.length, ret (policy_model m chances) γ final σ n [] s = ret m γ final (randomly chances) n [] s :=
+  ret_policy_model hm hc hσ n [] []
+
+/-- `is_epsilon_optimal` is the textbook's stopping rule. -/
+theorem stopping_rule_is_the_threshold (hγ : 0 < γ) (change ε : Rat) :
+    is_epsilon_optimal γ change ε = true ↔ change < ε * (1 - γ) / (2 * γ) := by
+  simp only [is_epsilon_optimal, decide_eq_true_eq, Rat.lt_div_iff' (c := 2 * γ) (by grind), Rat.sub_eq_add_neg]
+
 /-! ## Monotone contractions -/
 
 /-- u ≤ v gives Tu ≤ Tv. -/
@@ -91,10 +102,14 @@ theorem value_iteration_converges (ho : backup m γ minimize opt = opt) (hv : v.
   have rate := sweeps_converge hm h₀ ho hv
   ⟨rate, fun _ hε => (pow_small h₀ h₁ _ hε).imp fun _ h n hn => Rat.le_trans (rate n) (h n hn)⟩
 
-/-- ‖Tv − V*‖ is at most `error_bound`. -/
+/-- ‖Tv − V*‖ is at most `error_bound`, which is γ/(1 − γ) ‖Tv − v‖. -/
 theorem error_bound_is_a_bound (ho : backup m γ minimize opt = opt) (hv : v.length = m.length) :
-    ∃ e, Denotes (error_bound γ (distance (backup m γ minimize v) v)) e ∧ distance (backup m γ minimize v) opt ≤ e :=
-  error_bound_holds hm h₀ h₁ ho hv
+    let change := distance (backup m γ minimize v) v
+    Denotes (error_bound γ change) (γ * change / (1 - γ)) ∧
+      distance (backup m γ minimize v) opt ≤ γ * change / (1 - γ) := by
+  obtain ⟨_, ⟨pos, rfl⟩, bound⟩ := error_bound_holds hm h₀ h₁ ho hv
+  rw [Rat.sub_eq_add_neg]
+  exact ⟨⟨pos, rfl⟩, bound⟩
 
 /-- Once `is_epsilon_optimal` says stop, the policy that is greedy for Tv earns within ε of the optimum. -/
 theorem stopping_is_epsilon_optimal {ε : Rat} (ho : backup m γ minimize opt = opt) (hv : v.length = m.length)
