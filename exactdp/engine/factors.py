@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,10 +11,12 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order
 from scipy.sparse.linalg import bicgstab, splu
 
+from exactdp.engine.graphs import component_numbers, ordered
 from exactdp.engine.transitions import Array
 
 _DENSE = 90  # up to this size dense methods are quickest, and BLAS starts no threads, which stall on a busy machine
-ALWAYS_LU = 800  # up to this size, no graph fills in enough to matter
+_ALWAYS_LU = 800  # up to this size, no graph fills in enough to matter
+_OWN_FACTORS = 200  # a component of this size is worth an ordering of its own
 _ITERATIONS = 3000
 
 
@@ -32,10 +35,44 @@ def factor(matrix: csr_array, solves: float = 1) -> Factors:
     if n <= _DENSE:
         return _dense(matrix, solves)
     # LU fills in a dense square about as wide as the graph. In a random graph, that is a fifth of the states.
-    width = min(_width(matrix), _width(matrix.T.tocsr())) if n > ALWAYS_LU and matrix.nnz < n * n / 20 else 0
+    width = min(_width(matrix), _width(matrix.T.tocsr())) if n > _ALWAYS_LU and matrix.nnz < n * n / 20 else 0
     if width**3 / 30 + solves * width**2 > solves * 100 * (matrix.nnz + 20_000):
         return _iterative(matrix)
-    return sparse_lu(matrix, "COLAMD")
+    return _sparse_lu(matrix, "COLAMD")
+
+
+def factor_chain(graph: csr_array) -> tuple[Callable[[Array], Array], bool]:
+    """Prepare to solve x = b + graph·x, component by component, and say whether that takes direct methods alone."""
+    n = graph.shape[0]
+    if n <= _ALWAYS_LU:
+        return factor(_identity_minus(graph)).solve, True
+    order, starts, ends = ordered(component_numbers(graph))
+    position = np.empty(n, np.int32)
+    position[order] = np.arange(n)
+    graph = graph[order]
+    system = _identity_minus(csr_array((graph.data, position[graph.indices], graph.indptr), (n, n)))
+    large = ends - starts >= _OWN_FACTORS
+    parts = []
+    for start, end in pairwise(sorted({0, n, *starts[large], *ends[large]})):
+        band = system if end - start == n else system[start:end]
+        square = band if end - start == n else band[:, start:end]
+        # Small components in this order are already triangular, block by block.
+        factors = factor(square) if start in starts[large] else _sparse_lu(square, "NATURAL")
+        parts.append((slice(start, end), band, factors))
+
+    def solve(b: Array) -> Array:
+        b, x = b[order], np.zeros(n)
+        for span, band, factors in parts:
+            x[span] = factors.solve(b[span] - band @ x)
+        return x[position]
+
+    return solve, all(factors.direct for _, _, factors in parts)
+
+
+def _identity_minus(graph: csr_array) -> csr_array:
+    n = graph.shape[0]
+    diagonal = np.arange(n + 1, dtype=graph.indices.dtype)
+    return csr_array((np.ones(n), diagonal[:-1], diagonal), (n, n)) - graph
 
 
 def _width(graph: csr_array) -> int:
@@ -67,7 +104,7 @@ def _dense(matrix: csr_array, solves: float) -> Factors:
     return Factors(matrix, solve, lambda: _log2_product(lu.diagonal()))
 
 
-def sparse_lu(matrix: csr_array, ordering: str) -> Factors:
+def _sparse_lu(matrix: csr_array, ordering: str) -> Factors:
     """SuperLU's factors. They are those of the transpose, whose columns are these rows, and need no pivoting."""
     try:
         lu = splu(matrix.T, ordering, diag_pivot_thresh=0.01, panel_size=1, relax=1, options={"Equil": False})

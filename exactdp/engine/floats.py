@@ -1,21 +1,22 @@
 """Policy iteration in floats, which guesses the optimal policy."""
 
 from fractions import Fraction
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
 
-from exactdp.engine.factors import ALWAYS_LU, factor, sparse_lu
-from exactdp.engine.graphs import component_numbers, ordered
+from exactdp.engine.factors import factor_chain
+from exactdp.engine.graphs import component_numbers
 from exactdp.engine.transitions import Array, Transitions, ranges
 from exactdp.progress import report
 
 NOISE = 2.0**-44  # a relative gap below this may be rounding
 _FARTHEST = 1 - 1e-10  # floats can't tell a discount nearer to 1 from 1, and its best policy is likely the same
-_OWN_FACTORS = 200  # a component of this size is worth an ordering of its own
+_LONGEST_STAY = 1e12
 _ROUNDS = 200
+_CRAWLING = (4, 8, 16, 32, 64)  # a search that takes this many rounds may be crawling
 
 
 class Guess(NamedTuple):
@@ -44,7 +45,7 @@ class FloatModel:
         """Each state's largest Q-value."""
         if len(q) > 4 * self.size:
             return np.maximum.reduceat(q, self.first_row)
-        best = q[self.first_row]
+        best: Array = q[self.first_row]
         np.maximum.at(best, self.owner, q)
         return best
 
@@ -52,12 +53,27 @@ class FloatModel:
         """Switch wherever a row is clearly better, but never into a loop with no way out."""
         best = self.best(q)
         switches = best > q[policy] + noise
+        return self._switched(policy, np.flatnonzero((q == best[self.owner]) & switches[self.owner]))
+
+    def _switched(self, policy: Array, rows: Array) -> Array:
         better = policy.copy()
-        rows = np.flatnonzero((q == best[self.owner]) & switches[self.owner])[::-1]
-        better[self.owner[rows]] = rows
+        better[self.owner[rows[::-1]]] = rows[::-1]
         while (undone := self.trapped(better) & (better != policy)).any():
             better[undone] = policy[undone]
         return better
+
+    def _towards(self, news: Array, policy: Array, tied: Array) -> Array:
+        """Among ``tied`` rows, head for the ``news``, which else would spread down a corridor step by step."""
+        rows = np.flatnonzero(tied & ~news[self.owner])
+        steps, owner = self.steps[rows], self.owner[rows]
+        edges = (steps.indices, owner.repeat(np.diff(steps.indptr)).astype(np.int32))
+        backwards = csr_array((np.ones(steps.nnz), edges), (self.size, self.size))
+        distance = np.minimum(
+            dijkstra(backwards, indices=np.flatnonzero(news), unweighted=True, min_only=True), self.size
+        )
+        progress = np.where(distance[owner] < self.size, steps @ (self.size - distance), 0)
+        order = np.argsort(-progress, kind="stable")
+        return self._switched(policy, rows[order[progress[order] > 0]])
 
     def trapped(self, policy: Array) -> Array:
         """Flags the states of the loops that the policy never leaves."""
@@ -73,28 +89,15 @@ class FloatModel:
 
     def evaluate(self, policy: Array, rewards: Array) -> tuple[Array, bool]:
         """The policy's values, and whether they came from direct methods alone."""
-        n = self.size
         graph = self.steps[policy]
-        if n <= ALWAYS_LU:
-            return factor(_identity_minus(graph)).solve(rewards[policy]), True
-        order, starts, ends = ordered(component_numbers(graph))
-        position = np.empty(n, np.int32)
-        position[order] = np.arange(n)
-        graph = graph[order]
-        system = _identity_minus(csr_array((graph.data, position[graph.indices], graph.indptr), (n, n)))
-        large = ends - starts >= _OWN_FACTORS
-        b, x, direct = rewards[policy[order]], np.zeros(n), True
-        for start, end in pairwise(sorted({0, n, *starts[large], *ends[large]})):
-            band = system if end - start == n else system[start:end]
-            square = band if end - start == n else band[:, start:end]
-            # Small components in this order are already triangular, block by block.
-            factors = factor(square) if start in starts[large] else sparse_lu(square, "NATURAL")
-            x[start:end] = factors.solve(b[start:end] - band @ x)
-            direct &= factors.direct
-        return x[position], direct
+        solve, direct = factor_chain(graph)
+        # A poor policy can take 10^20 steps to leave. Floats get its values wrong, but a slight discount shows the way.
+        if self.leaks is not None and not np.abs(solve(np.ones(self.size))).max() < _LONGEST_STAY:
+            solve, direct = factor_chain(graph * _FARTHEST)
+        return solve(rewards[policy]), direct
 
     def optimize(self, rewards: Array, policy: Array | None, sweeps: int = 8) -> Guess | None:
-        """Improve a policy until floats see no gain. With no discount, it must be sure to leave. None if floats fail."""
+        """Improve a policy until floats see no gain, or give None. With no discount, it must be sure to leave."""
         one_signed = rewards.min() >= 0 or rewards.max() <= 0
         guess = None
         with np.errstate(all="ignore"):
@@ -117,6 +120,8 @@ class FloatModel:
                 better = self.improved(policy, ahead, NOISE * size)
                 if (better == policy).all() and ((better := self.improved(policy, q, NOISE * size)) == policy).all():
                     break
+                if count in _CRAWLING:
+                    better = self._towards(better != policy, better, guess.shortfall <= NOISE * size[self.owner])
                 policy = better
         return guess
 
@@ -125,12 +130,6 @@ class FloatModel:
             q = self.steps @ self.best(q)
             q += rewards
         return q
-
-
-def _identity_minus(graph: csr_array) -> csr_array:
-    n = graph.shape[0]
-    diagonal = np.arange(n + 1, dtype=graph.indices.dtype)
-    return csr_array((np.ones(n), diagonal[:-1], diagonal), (n, n)) - graph
 
 
 def _floats(t: Transitions, used: Array) -> tuple[Array, int]:

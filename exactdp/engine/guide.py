@@ -1,12 +1,13 @@
 """Floats, put to work on a task."""
 
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 
 import numpy as np
 
 from exactdp.engine.components import Components
 from exactdp.engine.exact.chains import equation
-from exactdp.engine.floats import NOISE, Guess, float_model
+from exactdp.engine.floats import NOISE, FloatModel, Guess, float_model
 from exactdp.engine.graphs import component_numbers, components_of_graph
 from exactdp.engine.integers import IntegerMatrix
 from exactdp.engine.lumping import Lumps, lumps
@@ -26,7 +27,7 @@ class Guide:
 
         Unless ``exact_task``, it only stands in for the real question, and looking closely at it is of no use.
         """
-        self.task, self.rows = task, rows
+        self.task, self.rows, self._transitions = task, rows, t
         prize = None if task.prizes is None else np.array(task.prizes, float)
         self.model, rewards, self.reward_shift = float_model(t, rows, task.discount, prize)
         self.rewards = -rewards if task.minimize else rewards
@@ -39,7 +40,7 @@ class Guide:
 
     def inner(self, policy: Sequence[int]) -> Array:
         """The kernel's action numbers, as rows of ``model``."""
-        return self._place[self._offsets + np.array(policy)[self.states]]
+        return self._place.take(self._offsets + np.array(policy)[self.states])
 
     def outer(self, inner: Array, elsewhere: Sequence[int]) -> list[int]:
         """Rows of ``model`` as the kernel's action numbers, with ``elsewhere`` for the other states."""
@@ -62,14 +63,27 @@ class Guide:
 
     def first_policy(self, guess: Guess, start: list[int]) -> list[int]:
         """The guess, sharpened if need be."""
+        if not self.exact_task:
+            return self._undiscounted(self.outer(guess.policy, start), guess.policy)
         # Gaps that floats only just see suggest smaller ones. Where there are none, what looks like a tie likely is.
         shortfall = guess.shortfall / guess.sizes[self.model.owner]
-        faint = self.exact_task and ((shortfall > NOISE) & (shortfall < self.doubt)).any()
-        # A wrong policy is costly to find out only where most states lie on loops, which make the answer long.
-        costly = (
-            faint and 2 * (np.bincount(component_numbers(self.model.steps[guess.policy])) == 1).sum() < self.model.size
-        )
-        return self.outer(self._settled(guess, patience=1) if costly else guess.policy, start)
+        if ((shortfall > NOISE) & (shortfall < self.doubt)).any():
+            # A wrong policy is costly only where most states lie on loops, which make the answer long.
+            alone = np.count_nonzero(np.bincount(component_numbers(self.model.steps[guess.policy])) == 1)
+            if 2 * alone < self.model.size:
+                return self.outer(self._settled(guess, patience=1), start)
+        return self.outer(guess.policy, start)
+
+    def _undiscounted(self, policy: list[int], inner: Array) -> list[int]:
+        """Where the policy's loops all earn nothing, the way into them is a task with no discount."""
+        t, owner = self._transitions, self.model.owner
+        looping = FloatModel(self.model.steps, owner, t.rows_into(t.choices == 0)[self.rows]).trapped(inner)
+        if looping.all() or self.rewards[inner[looping]].any():
+            return policy
+        episode = self.task._replace(states=self.states[~looping].tolist(), discount=Fraction(1))
+        guide = Guide(episode, t, self.rows[~looping[owner]])
+        guess = guide.guess(policy)
+        return policy if guess is None else guide.first_policy(guess, policy)
 
     def next_policy(self, policy: list[int]) -> list[int]:
         """A closer look each time. In the end the exact iteration goes on alone, so it is sure to finish."""

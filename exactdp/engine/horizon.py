@@ -1,6 +1,7 @@
 """Certificates for a finite horizon, by backward induction."""
 
 from collections.abc import Iterator
+from operator import floordiv
 
 from gmpy2 import lcm, mpq, mpz
 
@@ -26,7 +27,7 @@ def _common_denominator(mdp: MDP, query: Query, budget: Budget) -> int | None:
     if query.horizon**2 * mdp.size * (growth - 1).bit_length() > budget.bits:
         return None
     d = growth**query.horizon * lcm(1, *{value.denominator for value in query.terminal_values})
-    return int(d) if d.bit_length() < 200 else d  # type: ignore[no-any-return]
+    return int(d) if d.bit_length() < 200 else d
 
 
 def candidates(mdp: MDP, query: Query, max_digits: int) -> Iterator[Certificate]:
@@ -37,7 +38,7 @@ def candidates(mdp: MDP, query: Query, max_digits: int) -> Iterator[Certificate]
         raise budget.refusal(f"the work for a horizon of {query.horizon:,} steps would pass")
     discount, best = query.discount, min if query.minimize else max
     common = _common_denominator(mdp, query, budget)
-    d, divide = common or 1, (lambda a, b: a // b) if common else (lambda a, b: mpq(a) / b)
+    d, divide = common or 1, floordiv if common else mpq
     down = discount.denominator
     stages: list[list[Rational]] = [[divide(value.numerator * d, value.denominator) for value in query.terminal_values]]
     policies = []

@@ -9,11 +9,14 @@ from scipy.sparse import csr_array
 
 from exactdp.engine.transitions import Array, ranges
 
+_WRAPPING_BITS = 96
+
 
 class IntegerMatrix:
     """Rows given as {column: coefficient}, none of them empty. A row's scale is its largest coefficient, in size.
 
-    Short coefficients are held as int64, whose products are right modulo 2^64. Long ones are Python's integers.
+    With ``wrap``, coefficients that aren't very long are held modulo 2^64, and so are the products.
+    Otherwise they are Python's integers.
     """
 
     def __init__(self, rows: Sequence[dict[int, int]], columns: int, *, wrap: bool = True) -> None:
@@ -22,17 +25,17 @@ class IntegerMatrix:
         self.columns = np.fromiter(chain.from_iterable(rows), np.int32, self.starts[-1])
         entries = list(chain.from_iterable(map(dict.values, rows)))
         self.norm_bits = max(max(entries), -min(entries)).bit_length() + 2  # no row's sizes sum to 4 times its scale
-        self.dtype = np.dtype(np.int64 if wrap and self.norm_bits <= 63 else object)
-        self.entries = np.array(entries, self.dtype)
+        self.wraps = wrap and self.norm_bits <= _WRAPPING_BITS
+        self.entries = np.array(entries, float if self.wraps else object)
         self.scales = np.maximum.reduceat(np.abs(self.entries), self.starts[:-1])
-        self._sparse = (
-            None if self.dtype == object else csr_array((self.entries, self.columns, self.starts), self.shape)
-        )
+        if self.wraps:
+            words = entries if self.norm_bits < 64 else [(entry + 2**63) % 2**64 - 2**63 for entry in entries]
+            self._words = csr_array((np.array(words, np.int64), self.columns, self.starts), self.shape)
 
     def times(self, x: Array) -> Array:
         """The product with a vector of integers."""
-        if self._sparse is not None:
-            return self._sparse @ x  # type: ignore[no-any-return]
+        if self.wraps:
+            return self._words @ x  # type: ignore[no-any-return]
         return np.add.reduceat(self.entries * x.astype(object)[self.columns], self.starts[:-1])
 
     def restricted(self, rows: Array) -> "IntegerMatrix":
@@ -54,6 +57,6 @@ class IntegerMatrix:
 
     def scale_bits(self) -> float:
         """log₂ of the product of the scales."""
-        if self.dtype == object:
+        if not self.wraps:
             return float(sum(scale.bit_length() for scale in self.scales))
         return float(np.log2(self.scales).sum())

@@ -28,7 +28,7 @@ class Transitions:
         flat = mdp.flat
         self.mdp, self.floats = mdp, np.asarray(mdp.approximations)
         self.first_row, self.first_edge, self.target, self.probability, self.reward = (
-            np.asarray(column) for column in flat[:5]
+            np.array(column) for column in flat[:5]
         )
         self.size, self.row_count = mdp.size, len(self.first_edge) - 1
         self.choices = np.diff(self.first_row)

@@ -15,6 +15,8 @@ from exactdp.errors import quoted
 State = Any  # any hashable value
 ActionName = Any
 
+_MANY_OBJECTS = 100_000
+
 
 class Marker(Enum):
     """Names that no user's state or action can clash with."""
@@ -101,4 +103,7 @@ def without_collection() -> Iterator[None]:
         yield
     finally:
         if was_enabled:
+            if gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():
+                gc.freeze()  # together, these two move everything to the oldest generation without a scan
+                gc.unfreeze()
             gc.enable()

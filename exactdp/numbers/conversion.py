@@ -63,36 +63,46 @@ def to_value(ratio: Ratio) -> Value:
 
 
 class Quotients:
-    """The fractions x/d for the numerators x of one vector, each reduced once."""
+    """The fractions x/d for the numerators x of one vector, each reduced once.
 
-    _SAMPLE = 6
+    Long gcds are the cost. Where little cancels, a batch of numerators shares one: that of their product modulo d.
+    """
+
+    _BATCH = 32
+    _SHORT_BITS = 200  # below this, Python's own gcd is the quickest way
     _LONG_BITS = 700
 
     def __init__(self, numerators: Sequence[Rational], d: int) -> None:
         self._numerators, self._d = numerators, mpz(d)
+        self._short_d = int(d) if d.bit_length() < self._SHORT_BITS else 0
         self._known: dict[Rational, Fraction] = {}
-        self._shared = self._d  # a divisor of d that every gcd(x, d) divides
-        self._cancelled_bits = 0
+        self._denominators: dict[int, int] = {}  # by what cancelled, so that fractions share them
+        self._shared: dict[int, int] = {}  # by batch: a divisor of d that each gcd(x, d) divides, or d itself
+        self._credit = 2 if d.bit_length() > self._LONG_BITS else 0  # batching goes on while it mostly pays
 
     def at(self, s: int) -> Fraction:
         """The s-th fraction."""
         known = self._known.get(x := self._numerators[s])
         if known is None:
-            known = self._known[x] = self._reduce(x)
+            short = type(x) is int and self._short_d
+            known = self._known[x] = Fraction(x, short) if short else self._reduce(x, s // self._BATCH)
         return known
 
-    def _reduce(self, x: Rational) -> Fraction:
-        if x == 0 or x.denominator != 1:
+    def _reduce(self, x: Rational, batch: int) -> Fraction:
+        if x.denominator != 1 or x % self._d == 0:
             return to_fraction(mpq(x) / self._d)
-        common = gcd(x.numerator, self._shared)
-        self._cancelled_bits += common.bit_length()
-        if len(self._known) == self._SAMPLE and self._d.bit_length() > max(self._LONG_BITS, self._cancelled_bits // 2):
-            self._narrow()
-        return _fraction(divexact(x.numerator, common), divexact(self._d, common))
+        if self._credit and batch not in self._shared:
+            self._shared[batch] = self._shared_by(batch)
+        common = gcd(x.numerator, self._shared.get(batch, self._d))
+        if common not in self._denominators:
+            self._denominators[common] = int(divexact(self._d, common))
+        return _fraction(divexact(x.numerator, common), self._denominators[common])
 
-    def _narrow(self) -> None:
-        """Where little cancels, one product modulo d replaces a long gcd for every value."""
-        product = mpz(1)
-        for x in set(self._numerators):
-            product = product * (x.numerator or 1) % self._d
-        self._shared = gcd(product, self._d)
+    def _shared_by(self, batch: int) -> int:
+        product, d = mpz(1), self._d
+        for x in set(self._numerators[batch * self._BATCH : (batch + 1) * self._BATCH]):
+            if x not in self._known:
+                product = product * (x.numerator % d or 1) % d
+        shared: int = gcd(product, d)
+        self._credit += 1 if 2 * shared.bit_length() < d.bit_length() else -1
+        return shared

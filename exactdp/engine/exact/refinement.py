@@ -33,7 +33,8 @@ class Refinement:
     def __init__(self, matrix: Matrix, budget: Budget) -> None:
         self.n, self.budget = len(matrix), budget
         self.matrix = IntegerMatrix(matrix, self.n)
-        self.factors = factor(self.matrix.normalized(), solves=self.matrix.scale_bits() / 20)
+        bits = self.matrix.scale_bits()
+        self.factors = factor(self.matrix.normalized(), solves=bits / 20 if bits * self.n < 2 * budget.bits else 20)
         self.step = self._bits_per_round()
         self.known_denominator = mpz(1)  # from an earlier right-hand side; the next is likely to share it
 
@@ -42,7 +43,10 @@ class Refinement:
         known = np.random.default_rng(0).integers(-(2**40), 2**40, self.n)
         with np.errstate(all="ignore"):
             error = np.abs(self.factors.solve(self.factors.matrix @ known) - known).max() / 2**40
-        return min(48, int(-np.log2(error + 2.0**-60) - 3) // 8 * 8) if error < 2.0**-11 else 0
+        if not error < 2.0**-11:
+            return 0
+        most = min(48, 112 - self.matrix.norm_bits) if self.matrix.wraps else 48
+        return min(most, int(-np.log2(error + 2.0**-60) - 3)) // 8 * 8
 
     def solve(self, b: Sequence[int]) -> tuple[list[int], int]:
         """(x, d) with A x/d = b."""
@@ -62,9 +66,8 @@ class Refinement:
             while (fraction_bits := (len(digits) - len(limbs)) * self.step) < bits + margin + _MARGIN:
                 digits.append(next(rounds))
                 if len(digits) % 64 == 0:
-                    report(
-                        f"solving {self.n:,} equations: {fraction_bits * 3 // 10:,} of at most {longest * 3 // 10:,} digits"
-                    )
+                    done, most = fraction_bits * 3 // 10, longest * 3 // 10
+                    report(f"solving {self.n:,} equations: {done:,} of at most {most:,} digits")
             if found := self._fractions(digits, fraction_bits, margin):
                 self.known_denominator = found[1]
                 return found
@@ -76,9 +79,10 @@ class Refinement:
     def _digits(self, limbs: Array) -> Iterator[Array]:
         """The digits of A⁻¹b in base 2^step, most significant first, where ``limbs`` are those of b."""
         matrix, step, solve = self.matrix, self.step, self.factors.solve
-        residual = np.zeros(self.n, matrix.dtype)
-        for limb in chain(limbs.astype(matrix.dtype), repeat(None)):
-            target = matrix.over_scale(residual) * 2.0**step
+        kind = np.int64 if matrix.wraps else object
+        residual, relative = np.zeros(self.n, kind), np.zeros(self.n)
+        for limb in chain(limbs.astype(kind), repeat(None)):
+            target = relative * 2.0**step
             residual <<= step  # it may wrap: the next residual is small, so it comes out right all the same
             if limb is not None:
                 target += matrix.over_scale(limb)
@@ -88,6 +92,10 @@ class Refinement:
                 raise FloatsFail
             digit = estimate.astype(np.int64)
             residual -= matrix.times(digit)
+            relative = matrix.over_scale(residual)
+            if matrix.wraps and matrix.norm_bits > 63:  # even the residual wraps, and floats tell how often
+                turn = 2.0**64 / matrix.scales
+                relative += turn * np.rint((target - self.factors.matrix @ estimate - relative) / turn)
             yield digit
 
     def _fractions(self, digits: list[Array], fraction_bits: int, margin: int) -> tuple[list[int], int] | None:
@@ -149,7 +157,7 @@ def _join(digits: list[Array], step: int) -> Iterator[int]:
     n, width = len(digits[0]), step // 8
     places = np.empty((len(digits) + 64 // step + 1, n), "<i8")
     carry = np.zeros(n, np.int64)
-    for place, digit in zip(places, chain(reversed(digits), repeat(0))):
+    for place, digit in zip(places, chain(reversed(digits), repeat(np.zeros_like(carry)))):
         np.add(carry, digit, out=place)
         carry = place >> step
     low_bytes = places.view(np.dtype({"names": ["low"], "formats": [f"V{width}"], "itemsize": 8}))["low"]
