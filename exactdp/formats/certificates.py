@@ -66,13 +66,15 @@ def save_certificate(result: Any, path: FilePath, options: Mapping[str, Any] | N
     if not (isinstance(mdp, MDP) and isinstance(certificate, Certificate)):
         raise InvalidArgument(f"{quoted(result)} has no certificate. Give the result of solve or enclose.")
     names, actions, query = _state_names(mdp), actions_as_text(mdp), certificate.query
-    divisor = certificate.denominator if 0 < certificate.denominator < 1 << _SHORT_BITS else 1
+    is_short = certificate.denominator < 1 << _SHORT_BITS and query.criterion != "enclosure"  # a radius must stay whole
+    divisor = certificate.denominator if is_short else 1
+    options = {"minimize": query.minimize if query.minimize != mdp.minimize else None, **(options or {})}
 
     def written(vector: Iterable[Rational], divisor: int = 1) -> dict[str, str]:
         return dict(zip(names, map(to_text, vector if divisor == 1 else (mpq(x) / divisor for x in vector))))
 
     document: dict[str, Any] = {"format": _FORMAT, "version": certificate.version}
-    document |= {"options": _written_options(options or {}), "criterion": query.criterion}
+    document |= {"options": _written_options(options), "criterion": query.criterion}
     document |= {"objective": "minimize" if query.minimize else "maximize", "discount": number_text(query.discount)}
     if query.criterion == "horizon":
         document |= {"horizon": query.horizon, "terminal_values": written(query.terminal_values)}
@@ -80,9 +82,7 @@ def save_certificate(result: Any, path: FilePath, options: Mapping[str, Any] | N
         document |= {"goal": [names[s] for s in sorted(query.goal)], "avoid": [names[s] for s in sorted(query.avoid)]}
     document["denominator"] = to_text(certificate.denominator // divisor)
     document["vectors"] = {
-        name: to_text(mpq(vector[0]) / divisor)
-        if name == "radius"
-        else written(vector, 1 if name in _COUNTS else divisor)
+        name: to_text(vector[0]) if name == "radius" else written(vector, 1 if name in _COUNTS else divisor)
         for name, vector in certificate.vectors.items()
     }
     document["policies"] = [
@@ -175,7 +175,7 @@ class _Reader:
     def vector(self, node: Any, name: str) -> tuple[Any, ...]:
         with located(name):
             if name == "radius":
-                return (_number(node),)
+                return (_whole(node),)
             return tuple(map(_whole if name in _COUNTS else _number, self.by_state(node, self.names)))
 
     def policy(self, node: Any) -> tuple[int, ...]:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import cache
 from itertools import islice
@@ -17,6 +18,7 @@ _WITH_VALUE_BELOW = ("@parameters", "@reward_models", "@nr_states", "@nr_choices
 _REFUSAL = "exactdp reads only MDPs and DTMCs with fixed probabilities"
 _ENTRY = re.compile(r'\s*(?:\[([^\[\]]*)\])?((?:\s*"[^"]*"|\s*[^\s"\[\]]++)*+)\s*')
 _ACTION = re.compile(r"\s*action\s+([^\[\]]*)(?:\[([^\[\]]*)\])?\s*")
+_REWARDS = re.compile(r'\s*(?:state|action)[^\["]*\[([^\]]*)')
 _LABEL = re.compile(r'"([^"]*)"|([^\s"]+)')
 
 
@@ -35,6 +37,13 @@ def _count(fields: dict[str, str], name: str) -> int:
     return int(text)
 
 
+def _reward_models(listed: str, body: Iterable[str]) -> list[str]:
+    """Storm puts a space after each name. Only the number of rewards in the body tells an empty name from padding."""
+    count = next((match[1].count(",") + 1 for match in map(_REWARDS.match, body) if match), 0)
+    names, with_empty = listed.split(), f"{listed} ".split(" ")[:count]
+    return with_empty if len(names) == count - 1 and set(names) <= set(with_empty) else names or [""]
+
+
 def _read_header(lines: list[str]) -> _Header:
     fields: dict[str, str] = {}
     placeholders: dict[str, str] = {}
@@ -43,7 +52,7 @@ def _read_header(lines: list[str]) -> _Header:
         key, _, value = map(str.strip, line.partition(":"))
         if key == "@model":
             break
-        if key.startswith("//"):
+        if not line.strip() or key.startswith("//"):
             continue
         if waiting and not key.startswith("@"):
             fields[waiting] = line
@@ -51,7 +60,7 @@ def _read_header(lines: list[str]) -> _Header:
             placeholders[key] = value
         elif key in ("@type", "@value_type", "@placeholders", *_WITH_VALUE_BELOW) and key not in fields:
             fields[key] = value
-        elif key:
+        else:
             raise InvalidModel(f"line {k}: {quoted(line)} is unknown or repeated in a DRN header. Remove it.")
         waiting = key if key in _WITH_VALUE_BELOW and not value else None
     else:
@@ -63,8 +72,7 @@ def _read_header(lines: list[str]) -> _Header:
     if names := fields.get("@parameters", "").strip():
         raise InvalidModel(f"it is parametric in {quoted(names)}, but {_REFUSAL}. Give them values before exporting.")
     choices = _count(fields, "@nr_choices") if "@nr_choices" in fields else None
-    # Storm puts a space after each name, and a name may be empty.
-    reward_models = fields.get("@reward_models", "").removesuffix(" ").split(" ")
+    reward_models = _reward_models(fields.get("@reward_models", ""), islice(lines, k, k + 100))
     return _Header(k, reward_models, _count(fields, "@nr_states"), choices, placeholders)
 
 

@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from exactdp.errors import InvalidModel, quoted, suggestion
@@ -67,8 +67,8 @@ class Sheet(NamedTuple):
         """These columns, with decimal commas and thousands separators written as ``parse_number`` reads them."""
         columns = [self.columns[name] for name in names]
         cells = set().union(*columns)
-        marks = {_decimal_mark(cell) for cell in cells} - {""} or ({"."} if self.delimiter != ";" else set())
-        plain = {cell: _plain_number(cell, marks) for cell in cells}
+        marks = {_decimal_mark(cell) for cell in cells} - {""}
+        plain = {cell: _plain_number(cell, marks, self.delimiter) for cell in cells}
         if None in plain.values():
             k, cell = next((k, cell) for k, row in enumerate(zip(*columns)) for cell in row if plain[cell] is None)
             whole, decimal = re.sub("[.,]", "", cell), re.sub("[.,]([0-9]{3})", r".\g<1>0", cell)
@@ -88,14 +88,14 @@ def _decimal_mark(cell: str) -> str:
     return "," if "," in rest else "." if "." in rest else ""
 
 
-def _plain_number(cell: str, marks: set[str]) -> str | None:
+def _plain_number(cell: str, marks: set[str], delimiter: str) -> str | None:
     """None where the file's own decimal marks don't settle what a number such as 1,250 means."""
     grouped = _GROUPED.fullmatch(cell)
     if grouped and re.fullmatch(r"([.,][0-9]+)?\s*%?", grouped["rest"]) and grouped["rest"][:1] != grouped["mark"]:
         mark = grouped["mark"]
         if mark not in ".," or cell.count(mark) > 1 or _decimal_mark(cell) or (mark == "," and marks == {"."}):
             cell = cell.replace(mark, "")
-        elif marks != {mark}:
+        elif marks != {mark} and (marks or mark == "," or delimiter == ";"):
             return None
     return cell.replace(",", ".") if cell.count(",") == 1 and "." not in cell else cell
 
@@ -125,7 +125,8 @@ def _find_header(text: str, required: Sequence[str], aliases: Mapping[str, str])
 
 def _rows(text: str, delimiter: str, above: int) -> tuple[list[list[str]], list[int]]:
     """The header and the rows under it, and their lines."""
-    reader = csv.reader(islice(io.StringIO(text, newline=""), above, None), delimiter=delimiter, skipinitialspace=True)
+    below = chain(islice(io.StringIO(text, newline=""), above, None), ["\n"])  # only an open quote swallows this line
+    reader = csv.reader(below, delimiter=delimiter, skipinitialspace=True)
     rows, lines = [], [above + 1]
     limit = csv.field_size_limit(max(csv.field_size_limit(), 4 * MAX_DIGITS))
     try:
@@ -136,7 +137,9 @@ def _rows(text: str, delimiter: str, above: int) -> tuple[list[list[str]], list[
         raise InvalidModel(f"line {lines[-1]}: this isn't CSV ({error}). Look for a quote left open.") from None
     finally:
         csv.field_size_limit(limit)
-    return rows, lines
+    if rows[-1]:
+        raise InvalidModel(f"line {lines[-2]}: a quote is left open. Close it, or remove it.")
+    return rows[:-1], lines
 
 
 def read_sheet(text: str, required: Sequence[str], aliases: Mapping[str, str] | None = None) -> Sheet:

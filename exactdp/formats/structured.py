@@ -6,7 +6,7 @@ from typing import Any
 
 from exactdp.errors import ExactDPError, InvalidArgument, InvalidModel, quoted, suggestion
 from exactdp.formats.contents import Contents, Outcome, minimizes, names_as_text, number_text, written_states
-from exactdp.formats.documents import mapping, scalar
+from exactdp.formats.documents import Block, mapping, scalar
 from exactdp.formats.grids import read_grid
 from exactdp.model import END, MDP, ActionName, Draft
 from exactdp.model.draft import PAYOFF, Numbering, place
@@ -18,28 +18,39 @@ _ACTION = "{reward: 1, to: {A: 0.6, B: 0.4}}, or as a list of {probability: 0.6,
 _ACTION_KEYS, _OUTCOME_KEYS = ("reward", "to"), ("probability", "to", "reward")
 
 
-def _outcomes(effect: Any) -> list[tuple[str, str, str]]:
-    """An action's (probability, next state, reward), as text."""
+def _line(*nodes: Any) -> int:
+    """Where the first of these that is a YAML mapping begins, or else 0."""
+    for node in nodes:
+        if isinstance(node, Block):
+            return node.line
+    return 0
+
+
+def _outcomes(effect: Any) -> list[tuple[str, str, str, int]]:
+    """An action's (probability, next state, reward) as text, each with its line."""
+    if effect == [] or (isinstance(effect, dict) and effect.get("to") == {}):
+        raise InvalidModel("it has no outcomes. Give it one, or remove the action.")
     if isinstance(effect, list):
-        listed = [mapping(outcome, _ACTION, _OUTCOME_KEYS) for outcome in effect]
         return [
             (
-                scalar(outcome.get("probability", "1" if len(listed) == 1 else None), "a probability"),
+                scalar(outcome.get("probability", "1" if len(effect) == 1 else None), "a probability"),
                 scalar(outcome.get("to"), "'to', the next state,"),
                 scalar(outcome.get("reward", "0"), "a reward"),
+                _line(outcome),
             )
-            for outcome in listed
+            for outcome in [mapping(entry, _ACTION, _OUTCOME_KEYS) for entry in effect]
         ]
-    reward, to = scalar(mapping(effect, _ACTION, _ACTION_KEYS).get("reward", "0"), "the reward"), effect.get("to")
+    reward = scalar(mapping(effect, _ACTION, _ACTION_KEYS).get("reward", "0"), "the reward")
+    to, line = effect.get("to"), _line(effect)
     if not isinstance(to, dict):
-        return [("1", scalar(to, "'to', the next state,"), reward)]
+        return [("1", scalar(to, "'to', the next state,"), reward, line)]
     for successor, p in to.items():
         if not isinstance(p, str):
             raise InvalidModel(
                 f"the next state {quoted(successor)} needs one probability. "
                 "Write it like {A: 0.6, B: 0.4}, with a space after each colon and with decimal points."
             )
-    return [(p, successor, reward) for successor, p in to.items()]
+    return [(p, successor, reward, line) for successor, p in to.items()]
 
 
 def _choices(entry: Any) -> tuple[dict[ActionName, Any], str | None]:
@@ -58,48 +69,39 @@ def _choices(entry: Any) -> tuple[dict[ActionName, Any], str | None]:
     return {action: effect for action, effect in choices.items() if action != "reward"}, reward
 
 
-def _line(*nodes: Any) -> int:
-    return next((node.line for node in nodes if hasattr(node, "line")), 0)
+def _sum(*rewards: str) -> str:
+    terms = [text for text in rewards if read_formula(text) != 0]
+    return " + ".join(f"({text})" for text in terms) if len(terms) > 1 else "".join(terms) or "0"
 
 
 def _read_states(table: dict[str, Any]) -> Draft:
-    number = {str(END): len(table)} | {state: s for s, state in enumerate(table)}
-    places, lines, actions, first_outcome = Numbering(), [], [], [0]
-    target: list[int] = []
-    probability: list[int] = []
-    reward: list[int] = []
-
-    @cache
-    def total(*rewards: str) -> str:
-        terms = [text for text in rewards if read_formula(text) != 0]
-        return " + ".join(f"({text})" for text in terms) if len(terms) > 1 else "".join(terms) or "0"
-
+    number: dict[Any, int] = {END: len(table), str(END): len(table), **{state: s for s, state in enumerate(table)}}
+    actions, first_outcome, add = [], [0], cache(_sum)
+    outcomes: list[tuple[str, Any, str, int]] = []
     for state, entry in table.items():
         action, effect = PAYOFF, None
         try:
             choices, for_being = _choices(entry)
             actions.append(tuple(choices))
             for action, effect in choices.items():
-                for p, successor, r in [("1", "", effect)] if action is PAYOFF else _outcomes(effect):
-                    if successor not in number and action is not PAYOFF:
-                        raise InvalidModel(
-                            f"the next state {quoted(successor)} is unknown. {suggestion(successor, table)} "
-                            f"If it is terminal, declare it so: {quoted(successor)}: terminal"
-                        )
-                    target.append(len(table) if action is PAYOFF else number[successor])
-                    probability.append(places[p])
-                    reward.append(places[r if for_being is None else total(for_being, r)])
-                lines += [_line(effect[0] if isinstance(effect, list) and effect else effect, entry)] * (
-                    len(target) - first_outcome[-1]
-                )
-                if len(target) == first_outcome[-1]:
-                    raise InvalidModel("it has no outcomes. Give it one, or remove the action.")
-                first_outcome.append(len(target))
+                own = [("1", END, effect, _line(entry))] if action is PAYOFF else _outcomes(effect)
+                outcomes += own if for_being is None else [(p, t, add(for_being, r), line) for p, t, r, line in own]
+                first_outcome.append(len(outcomes))
         except ExactDPError as error:
             line = _line(*(effect if isinstance(effect, list) else [effect]), entry)
-            raise type(error)(f"{f'line {line}, ' * bool(line)}{place(state, action)}: {error}") from None
-    locate = (lambda outcome: f"line {lines[outcome]}") if any(lines) else None
-    return Draft(list(table), actions, first_outcome, target, probability, reward, list(places), locate)
+            raise type(error)(f"{f'line {line}, ' if line else ''}{place(state, action)}: {error}") from None
+    places = Numbering()
+    target = [number.get(successor, -1) for _, successor, _, _ in outcomes]
+    probability, reward = [places[p] for p, _, _, _ in outcomes], [places[r] for _, _, r, _ in outcomes]
+    locate = (lambda k: f"line {outcomes[k][3]}") if isinstance(table, Block) else None
+    draft = Draft(list(table), actions, first_outcome, target, probability, reward, list(places), locate)
+    if -1 in target:
+        successor = outcomes[k := target.index(-1)][1]
+        raise InvalidModel(
+            f"{draft.outcome_place(k)}: the next state {quoted(successor)} is unknown. {suggestion(successor, table)} "
+            f"If it is terminal, declare it so: {quoted(successor)}: terminal"
+        )
+    return draft
 
 
 def _read_cells(node: Any, states: Sequence[str]) -> dict[str, tuple[int, int]]:

@@ -35,12 +35,14 @@ def invalid_rows(scaled: Scaled) -> list[int]:
 def _rounding(written: Any) -> float:
     """How far a machine may have moved this probability. Typed numbers are exact."""
     if isinstance(written, str | Decimal):
-        digits = significant_digits(str(written))
+        digits, places = significant_digits(str(written)), str(written).strip().removeprefix("0.")
+        if places.isdigit() and 2 * digits >= len(places):  # 0.0769230769 has ten places, and 0.0000000001 was typed
+            digits = len(places)
         return max(0.5 * 10.0**-digits, 2.0**-51) if digits >= PRINTED_DIGITS else 0
     if not is_float(written):
         return 0
     printed = _rounding(shortest_decimal(written))
-    widened = printed and written <= 1 and struct.unpack("f", struct.pack("f", written))[0] == written
+    widened = printed and 1e-12 < written <= 1 and struct.unpack("f", struct.pack("f", written))[0] == written
     return max(printed, 2.0 ** (1 - min(float_bits(written), 23 if widened else 52)))
 
 

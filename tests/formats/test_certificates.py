@@ -1,0 +1,98 @@
+import json
+from fractions import Fraction as F
+from pathlib import Path
+
+import pytest
+
+import exactdp
+from exactdp import END, MDP, InvalidArgument, Rejected, example, load, load_certificate, save_certificate, verify
+from exactdp.formats.certificates import certificate_options
+
+STORED = Path(__file__).with_name("stored")
+ROBOT = example("robot")
+GAME = load(STORED / "game.yaml")
+NUMBERED = MDP({0: {1: [(F(1, 3), END, 1), (F(2, 3), (1, 2), 0)]}, (1, 2): {}, "END": {}}, "1/7")
+
+RESULTS = {
+    "discounted": lambda: exactdp.solve(GAME),
+    "numbered": lambda: exactdp.solve(NUMBERED),
+    "total": lambda: exactdp.solve(example("grid-4x3")),
+    "infinite": lambda: exactdp.solve(ROBOT.replace(discount=1)),
+    "horizon": lambda: exactdp.solve(ROBOT, 3, terminal_values={"L": "1/3"}),
+    "no steps": lambda: exactdp.solve(ROBOT, 0),
+    "average": lambda: exactdp.solve_average(ROBOT.replace(minimize=True)),
+    "reach": lambda: exactdp.solve_reach(example("frozen-lake"), "G", "r2c2"),
+    "until": lambda: exactdp.solve_until(example("forest", minimize=True), "2"),
+    "long": lambda: exactdp.solve(MDP({"a": {"go": (F(7**120_000, 3**200_000), {"a": 1})}}, "1/2")),
+}
+
+
+@pytest.mark.parametrize("kind", RESULTS)
+def test_a_saved_certificate_proves_the_same_answer(tmp_path, kind):
+    solution = RESULTS[kind]()
+    save_certificate(solution, tmp_path / "c.json")
+    checked = verify(solution.mdp, load_certificate(tmp_path / "c.json", solution.mdp))
+    assert (checked.query, checked.values, checked.policy) == (solution.query, solution.values, solution.policy)
+
+
+def test_a_saved_enclosure_proves_the_same_bounds(tmp_path):
+    bounds = exactdp.enclose(GAME, digits=5)
+    save_certificate(bounds, tmp_path / "c.json")
+    checked = verify(GAME, load_certificate(tmp_path / "c.json", GAME))
+    assert (checked.lower, checked.upper) == (bounds.lower, bounds.upper)
+
+
+@pytest.fixture
+def document(tmp_path):
+    save_certificate(exactdp.solve(ROBOT), tmp_path / "c.json")
+    return json.loads((tmp_path / "c.json").read_text())
+
+
+def test_a_short_answer_reads_as_plain_fractions(document):
+    assert (document["version"], document["denominator"]) == (1, "1")
+    assert document["vectors"] == {"values": {"H": "625/17", "L": "1125/34"}}
+    assert document["policies"] == [{"H": "Deliver", "L": "Recharge"}]
+
+
+def test_options_are_read_without_the_model(tmp_path):
+    options = {"discount": F(1, 3), "minimize": False, "reward": None, "parameters": {"p": 0.5}, "normalize": True}
+    save_certificate(exactdp.solve(ROBOT), tmp_path / "c.json", options)
+    expected = {"discount": "1/3", "minimize": False, "parameters": {"p": "0.5"}, "normalize": True}
+    assert certificate_options(tmp_path / "c.json") == expected
+
+
+@pytest.mark.parametrize(
+    ("change", "error", "message"),
+    [
+        ({"vectors": {"values": {"H": "625/17", "L": "33.1"}}}, Rejected, "fails in state"),
+        ({"vectors": {"values": {"H": "625/17"}}}, Rejected, "state 'L' is missing"),
+        ({"policies": [{"H": "Deliver", "L": "Idle"}]}, Rejected, "fails in state 'L'"),
+        ({"policies": [{"H": "Deliver", "L": "Sleep"}]}, Rejected, "state 'L' has no action 'Sleep'"),
+        ({"actions": {"H": ["Deliver", "Idle"], "M": []}}, Rejected, "state 'M' is not in the model"),
+        ({"actions": {"H": ["Deliver", "Idle"], "L": ["Recharge"]}}, Rejected, r"state 'L' has \['Recharge'\]"),
+        ({"denominator": "0"}, Rejected, "denominator"),
+        ({"discount": "0.8"}, Rejected, "discount"),
+        ({"version": 2}, InvalidArgument, "format version is '2'.* Upgrade"),
+        ({"format": None}, InvalidArgument, "not a certificate"),
+        ({"criterion": ["best"]}, InvalidArgument, "criterion"),
+        ({"vectors": {"values": {"H": "many", "L": "1/0"}}}, InvalidArgument, "values: 'many' is not a finite number"),
+        ({"vectors": {}}, InvalidArgument, "values: found nothing"),
+        ({"policies": []}, InvalidArgument, "0 policies"),
+        ({"criterion": "horizon", "horizon": 10**30}, InvalidArgument, "1 policies"),
+        ({"denominator": "1/2"}, InvalidArgument, "not a whole number"),
+    ],
+)
+def test_an_altered_certificate_is_refused(tmp_path, document, change, error, message):
+    (tmp_path / "c.json").write_text(json.dumps(document | change))
+    with pytest.raises(error, match=message):
+        verify(ROBOT, load_certificate(tmp_path / "c.json", ROBOT))
+
+
+def test_the_order_of_states_and_actions_does_not_matter(tmp_path, document):
+    table = {s: {a: ROBOT.outcomes(s, a) for a in reversed(ROBOT.actions(s))} for s in "LH"}
+    mirrored = MDP(table, "0.9")
+    assert verify(mirrored, load_certificate(tmp_path / "c.json", mirrored)).values["H"] == F(625, 17)
+
+
+def test_a_certificate_of_version_1_still_opens():
+    assert verify(GAME, load_certificate(STORED / "game-certificate-1.json", GAME)).values["=start"] == F(80, 11)

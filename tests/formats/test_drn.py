@@ -1,0 +1,128 @@
+import gzip
+import lzma
+from fractions import Fraction as F
+
+import pytest
+
+import exactdp
+from exactdp import ExactDPError, InvalidArgument, solve_reach, solve_until
+
+HEADER = "// a comment\n@type: MDP\n@value_type: double\n@parameters\n\n@reward_models\ntime fuel \n"
+TEXT = (
+    HEADER
+    + """@nr_states
+3
+@nr_choices
+6
+@placeholders
+$0 : 1/2
+@model
+state 0 [1, 0] init
+//[x=0]
+\taction go [2, $0]
+\t\t0 : 0.3333333333
+\t\t1 : 0.3333333333
+\t\t2 : 0.3333333333
+\taction go [9, 9]
+\t\t2 : $0
+\t\t2 : 0.5
+state 1 [0, 0] done "won the game"
+\taction __NOLABEL__ [0, 0]
+\t\t1 : 1
+\taction __NOLABEL__ [0, 0]
+\t\t1 : 1
+state 2 done
+\taction stay
+\t\t2 : 1
+\taction rest
+\t\t2 : 1
+"""
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("m.drn", TEXT),
+        ("m.drn", TEXT.replace("\n", "\r\n").replace("\t", "  ")),
+        ("m.drn", TEXT.replace(" \n", "\n")),
+        ("m.drn", TEXT.replace("\n", "  \n")),
+        ("m.drn", TEXT.replace("\n", "\n\n")),
+        ("m.drn.gz", gzip.compress(TEXT.encode())),
+        ("m.drn.xz", lzma.compress(TEXT.encode())),
+    ],
+    ids=["plain", "CRLF", "stripped", "padded", "spaced", "gzip", "xz"],
+)
+def test_a_step_earns_the_states_reward_and_the_actions(read, name, data):
+    assert solve_until(read(name, data, minimize=True, reward="time"), "done").values["0"] == F(3) * 3 / 2
+    assert solve_until(read(name, data, minimize=True, reward="fuel"), "done").values["0"] == F(1, 2) * 3 / 2
+
+
+def test_names_and_labels(read):
+    mdp = read("m.drn", TEXT)
+    assert (mdp.states, mdp.discount, mdp.minimize) == (("0", "1", "2"), None, False)
+    assert [mdp.actions(s) for s in mdp.states] == [("go#0", "go#1"), ("0", "1"), ("stay", "rest")]
+    assert mdp.labels == {"init": {"0"}, "done": {"1", "2"}, "won the game": {"1"}}
+
+
+def test_reaching_needs_no_reward_model_and_ten_digits_are_mended(read):
+    solution = solve_reach(read("m.drn", TEXT), '"won the game"')
+    assert solution.values["0"] == F(1, 2) and "mended" in solution.notes[0]
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        exactdp.solve,
+        exactdp.solve_average,
+        exactdp.enclose,
+        exactdp.to_arrays,
+        exactdp.value_iteration,
+        lambda mdp: exactdp.solve(mdp, 2),
+        lambda mdp: exactdp.evaluate(mdp, "uniform"),
+        lambda mdp: exactdp.sensitivity(mdp, "discount"),
+        lambda mdp: solve_until(mdp, "done"),
+        lambda mdp: exactdp.save(mdp, "never-written.yaml"),
+    ],
+)
+def test_rewards_are_never_silently_zero(read, ask):
+    with pytest.raises(InvalidArgument, match=r"reward models 'time', 'fuel'\. Choose one"):
+        ask(read("m.drn", TEXT, 0.5))
+
+
+def test_a_reward_model_may_have_no_name(read):
+    chain = "@type: DTMC\n@reward_models\n \n@nr_states\n1\n@model\nstate 0 [3]\naction 0\n0 : 1"
+    assert exactdp.solve(read("m.drn", chain, 0.5)).values == {"0": 6}
+    assert read("m.drn", TEXT.replace("time fuel ", " fuel "), reward="").outcomes("0", "go#1")[0][2] == 10
+
+
+def test_an_unknown_reward_model_gets_a_suggestion(read):
+    with pytest.raises(InvalidArgument, match="Did you mean 'time'"):
+        read("m.drn", TEXT, reward="Time")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("MDP", "CTMC", "@type is 'CTMC', but exactdp reads only MDPs and DTMCs"),
+        ("MDP", "Markov Automaton", "@type is 'Markov Automaton'"),
+        ("MDP", "POMDP", "@type is 'POMDP'"),
+        ("double", "double-interval", "interval model"),
+        ("2 : 0.5", "2 : [0.4, 0.6]", "line 23: .* is an interval"),
+        ("@parameters\n", "@parameters\np q", "parametric in 'p q'"),
+        ("@nr_states\n3", "@nr_states\n4", "@nr_states is 4, but the file holds 3"),
+        ("\taction rest\n\t\t2 : 1\n", "", "@nr_choices is 6, but the file holds 5"),
+        ("rest\n\t\t2 : 1\n", "rest\n", "state '2', action 'rest': it has no outcomes"),
+        ("2 : 0.5", "3 : 0.5", "line 23: .* target below 3"),
+        ("2 : 0.5", "2 : 0.4", "line 22, state '0', action 'go#1': probabilities sum to 0.9"),
+        ("2 : 0.5", "2 : $1", "line 23, .* is not a number"),
+        ("state 1", "state 2", "line 24: state 1 should come next"),
+        ("[9, 9]", "[9]", "line 21: it has 1 rewards"),
+        ("[9, 9]", "[inf, 9]", "line 21: the reward 'inf' is not a finite number"),
+        ("@model", "", "line 15: .* DRN header"),
+        (TEXT, "", "no line '@model'"),
+    ],
+)
+def test_other_models_and_damaged_files_are_refused(read, old, new, message):
+    with pytest.raises(ExactDPError, match=message):
+        read("m.drn", TEXT.replace(old, new), reward="time")

@@ -1,0 +1,51 @@
+import subprocess
+import sys
+from fractions import Fraction as F
+
+import pytest
+
+from exactdp import InvalidArgument, example, solve
+from exactdp.formats import examples
+from tests.cases import BY_NAME
+
+
+def by_rows(row, column):
+    return str(4 * row + column)
+
+
+CASES = {
+    "cliff": ("sb_cliff", None),
+    "forest": ("forest_disc90", None),
+    "frozen-lake": ("frozenlake4", by_rows),
+    "gambler": ("sb_gambler", None),
+    "grid-4x3": ("aima3_4x3", lambda row, column: f"x{column + 1}y{3 - row}"),
+    "grid-4x4": ("sb_gridworld4", by_rows),
+    "grid-5x5": ("sb_gridworld5", None),
+    "inventory": ("puterman_inventory", None),
+    "racing": ("cs188_racing", None),
+    "taxicab": ("howard_taxicab_disc", None),
+    "two-state": ("puterman_two_state", None),
+}
+BY_HAND = {"robot": {"H": F(625, 17), "L": F(1125, 34)}, "three-state": {"0": 8, "1": 10, "2": 0}}
+
+
+@pytest.mark.parametrize("name", examples())
+def test_each_example_gives_its_known_values(name):
+    mdp = example(name)
+    if name in BY_HAND:
+        assert solve(mdp).values == BY_HAND[name]
+        return
+    case, rename = CASES[name]
+    facts = BY_NAME[case].facts
+    expected = {s: F(facts["values"][rename(*mdp.cells[s]) if rename else s]) for s in mdp.states}
+    assert solve(mdp, facts.get("horizon")).values == expected
+
+
+def test_an_unknown_example_gets_a_suggestion():
+    with pytest.raises(InvalidArgument, match="Did you mean 'frozen-lake'"):
+        example("FrozenLake")
+
+
+def test_reading_a_small_model_loads_no_heavy_library():
+    code = "import exactdp, sys; exactdp.example('grid-4x3'); print({'numpy', 'scipy', 'sympy'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
