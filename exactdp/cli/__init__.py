@@ -1,5 +1,7 @@
 """The command line. A command imports its machinery only when it runs, so that a small job starts at once."""
 
+import atexit
+import gc
 import re
 import sys
 from collections.abc import Sequence
@@ -92,4 +94,5 @@ def _status(arguments: Sequence[str] | None) -> int:
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run a command, and exit with its status."""
     use_utf8()
+    atexit.register(gc.freeze)  # a last collection would take a tenth of a small job's time, and free nothing of use
     sys.exit(_status(arguments))

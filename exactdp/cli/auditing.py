@@ -63,7 +63,7 @@ def audit(
     question = Question(horizon, terminal_value, average, reach, avoid, until).checked(discount)
     mdp = inputs.load_model(model, inputs.model_options(discount, minimize, settings, reward, normalize))
     with located("standard input"):
-        piped = answers == "-" and auditing.parse_answers(mdp, sys.stdin.read())
+        piped = answers == "-" and auditing.parse_answers(mdp, sys.stdin.read() if sys.stdin else "", average=average)
     report = auditing.audit(
         mdp,
         piped if answers == "-" else answers,
@@ -84,7 +84,7 @@ def fuzz(
     command: Annotated[
         list[str], typer.Argument(metavar="-- COMMAND {}", help="The solver. {} stands for the model's file.")
     ],
-    examples: Annotated[int | None, option("--examples", "N", "How many models to try.")] = None,
+    examples: Annotated[int | None, option("--examples", "N", "How many models to try. Default 100.")] = None,
     seed: Annotated[int | None, option("--seed", "N", "Chooses the models. Default 0.")] = None,
     timeout: Annotated[float | None, option("--timeout", "SECONDS", "The time for one model. Default 10.")] = None,
     tolerance: Tolerance = None,
@@ -101,11 +101,15 @@ def fuzz(
     max_discount: Annotated[Text, option("--max-discount", "G", "The highest discount. Default 0.99.")] = None,
     terminal_states: Annotated[bool, option("--terminal-states", None, "Include terminal states.")] = False,
     uneven_actions: Annotated[bool, option("--uneven-actions", None, "Let states differ in their actions.")] = False,
+    unrestricted: Annotated[
+        bool, option("--unrestricted", None, "Undiscounted models may loop, or have several classes.")
+    ] = False,
 ) -> None:
     """Test a solver in any language on generated models.
 
-    The command reads a model file and prints its answer, in any form that audit reads. A failure is shrunk to a
-    small model, and the exit status is then 1.
+    The command reads a model file and prints its answer, in any form that audit reads. A failure is shrunk to a small
+    model, and the exit status is then 1. Besides {}, the command may use {discount}, {horizon} and {goal}. With no
+    {}, the model comes on its standard input.
 
     For example: exactdp fuzz -- python solver.py {}
     """
@@ -114,6 +118,7 @@ def fuzz(
     given = inputs.given(examples=examples, seed=seed, timeout=timeout, tolerance=tolerance, format=model_format)
     given |= inputs.given(criterion=criterion, minimize=minimize, max_states=max_states, max_actions=max_actions)
     given |= inputs.given(max_discount=max_discount, terminal_states=terminal_states, uneven_actions=uneven_actions)
+    given |= inputs.given(unrestricted=unrestricted)
     try:
         tried = fuzz_command(command, **given)
     except FuzzFailure as failure:

@@ -74,8 +74,8 @@ def _items(texts: Iterable[str], is_known: Callable[[str], bool]) -> Iterator[st
     """Take a=1,b=2 apart, unless "a=1,b" is itself a name."""
     for text in texts:
         parts = re.findall(r"(?:^|,)([^=]+=[^,=]+)", text)
-        several = ",".join(parts) == text and not is_known(text.rpartition("=")[0].strip())
-        yield from parts if parts and several else [text]
+        several = len(parts) > 1 and ",".join(parts) == text and "=" not in _split(text, "=", is_known)[0]
+        yield from parts if several else [text]
 
 
 def assignments(
@@ -166,10 +166,14 @@ def policy(mdp: MDP, flag: str, texts: Sequence[str] | None) -> dict[State, Any]
         return None
     found: dict[State, Any] = {}
     actions, chances = [], []
-    for text in _items(texts, lambda key: key in mdp.positions or _is_pair(mdp, key)):
+
+    def is_known(key: str) -> bool:
+        return key in mdp.positions or _is_pair(mdp, key)
+
+    for text in _items(texts, is_known):
         if "=" not in text or os.path.isfile(text):
             found |= _whole_policy(mdp, flag, text)
-        elif (key := _split(text, "=", mdp.positions.__contains__)[0]) not in mdp.positions and "," in key:
+        elif (key := _split(text, "=", is_known)[0]) not in mdp.positions and "," in key:
             chances.append(text)
         else:
             actions.append(text)

@@ -89,7 +89,8 @@ def evaluate(
     mdp = inputs.freed(mdp, free or [])
     chosen = inputs.policy(mdp, "--policy", policy) or {}
     if mdp.free_parameters and not (average or reach or until):
-        output.show(PolicyValues(mdp, chosen, evaluation.evaluate(mdp, chosen, **question.arguments(mdp))))
+        forms = evaluation.evaluate(mdp, chosen, **question.arguments(mdp))
+        output.show(PolicyValues(mdp, chosen, forms, horizon=horizon))
     else:
         solution = question.solved(following(mdp, chosen))
         output.show(PolicyValues(mdp, chosen, solution.values, solution))

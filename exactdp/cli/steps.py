@@ -1,13 +1,14 @@
 """``exactdp steps``."""
 
 import csv
+import os
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 from exactdp.cli import inputs, options
 from exactdp.cli.options import Text, Texts, option
 from exactdp.cli.output import Output
-from exactdp.errors import InvalidArgument
+from exactdp.errors import InvalidArgument, quoted
 from exactdp.model import END, MDP
 from exactdp.model.parameters import located
 
@@ -28,7 +29,12 @@ _METHODS = {
 def _transitions(mdp: MDP, texts: Sequence[str]) -> list[Sequence[Any]]:
     rows: list[Sequence[Any]] = []
     for text in texts:
-        rows += [[cell.strip() for cell in next(csv.reader([text]))]] if text.count(",") > 1 else _transition_file(text)
+        if os.path.exists(text) or "," not in text:
+            rows += _transition_file(text)
+        elif len(cells := [cell.strip() for cell in next(csv.reader([text]))]) in (3, 4):
+            rows.append(cells)
+        else:
+            raise InvalidArgument(f"--transitions: found {quoted(text)}. Write each as STATE,ACTION,REWARD,NEXT.")
     return [[*row[:-1], END] if row[-1] == str(END) and row[-1] not in mdp.positions else row for row in rows]
 
 

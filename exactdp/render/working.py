@@ -31,9 +31,9 @@ def factor(x: Value) -> Terms:
     return ["(", x, ")"] if x < 0 else [x]
 
 
-def known(values: Mapping[State, Value]) -> Lookup:
-    """Write next states' values as numbers."""
-    return lambda state: factor(values[state])
+def known(values: Mapping[State, Value], end: Value = Fraction(0)) -> Lookup:
+    """Write next states' values as numbers. ``end`` is what the end of an episode is worth."""
+    return lambda state: factor(end if state is END else values[state])
 
 
 def weighted_sum(pairs: Iterable[tuple[Fraction, Terms]]) -> Terms:
@@ -72,8 +72,8 @@ def successors(mdp: MDP, state: State, action: ActionName) -> dict[State, Fracti
 
 
 def expectation(chances: Mapping[State, Fraction], value: Lookup) -> Terms:
-    """Σ p · V(t). After the end of an episode there is nothing to earn."""
-    return weighted_sum((p, [Fraction(0)] if t is END else value(t)) for t, p in chances.items())
+    """Σ p · V(t)."""
+    return weighted_sum((p, value(t)) for t, p in chances.items())
 
 
 def lookahead(mdp: MDP, state: State, action: ActionName, discount: Fraction, value: Lookup) -> Terms:
@@ -97,17 +97,3 @@ def q_equations(
         working = worked(action)
         steps = [working, [q]] if working != factor(q) else [[q]]
         yield equal(applied(symbol, state, action), *steps, remark="best" if action in best else "")
-
-
-def backup(
-    mdp: MDP,
-    state: State,
-    discount: Fraction,
-    before: Mapping[State, Value],
-    q_values: Mapping[ActionName, Value],
-    best: Collection[ActionName],
-    value: Value,
-) -> Iterator[Equation]:
-    """A state's Q-values from the values ``before``, and the value that it gets."""
-    yield from q_equations(state, q_values, best, lambda action: lookahead(mdp, state, action, discount, known(before)))
-    yield equal(applied("V", state), [value])

@@ -1,7 +1,9 @@
 """The check that proves a solution: the equations that the kernel tests, with their numbers filled in."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from exactdp.kernel import discounted
@@ -10,32 +12,53 @@ from exactdp.numbers import Value, to_fraction, to_value
 from exactdp.render import working
 from exactdp.render.document import Block, Equation, Figure, Heading, Rounded, Table, Working, counted
 from exactdp.render.figures import roughly
-from exactdp.render.working import applied, equal, expectation, factor, known, lookahead, q_equations, successors
+from exactdp.render.working import (
+    Lookup,
+    Terms,
+    applied,
+    equal,
+    expectation,
+    factor,
+    known,
+    lookahead,
+    q_equations,
+    successors,
+)
 from exactdp.solvers import Enclosure, HorizonSolution, Result, Solution, Stage
 
 
-def _vector(solution: Result, name: str) -> Mapping[State, Value]:
+def _vector(solution: Result, name: str) -> dict[State, Value]:
+    """One of the certificate's vectors, by state, with END if the model has it."""
     vector, d = solution.certificate.vectors[name], solution.certificate.denominator
-    values: Mapping[State, Value] = solution.mdp.by_state(lambda s: to_value((vector[s], d)))
-    return values
+    return {solution.mdp.state_name(s): to_value((x, d)) for s, x in enumerate(vector)}
 
 
 def _best(solution: Result) -> str:
     return "smallest" if solution.query.minimize else "largest"
 
 
-def _backups(solution: Solution, stage: Solution | Stage, before: Mapping[State, Value]) -> Iterator[Working]:
-    mdp, discount = solution.mdp, to_fraction(solution.query.discount)
+def _backups(solution: Solution, stage: Solution | Stage, before: Lookup) -> Iterator[Working]:
+    mdp, query = solution.mdp, solution.query
+
+    def worked(state: State, action: ActionName) -> Terms:
+        if query.criterion == "reach":
+            return expectation(successors(mdp, state, action), before)
+        return lookahead(mdp, state, action, to_fraction(query.discount), before)
+
     for state in mdp.acting:
         if state not in solution.roles:
-            q, best = stage.q_values[state], stage.optimal_actions[state]
-            yield Working(working.backup(mdp, state, discount, before, q, best, stage.values[state]))
+            lines = q_equations(state, stage.q_values[state], stage.optimal_actions[state], partial(worked, state))
+            yield Working([*lines, equal(applied("V", state), [stage.values[state]])])
+
+
+def _ends_in_goal(solution: Solution) -> bool:
+    return len(solution.mdp.states) in solution.query.goal
 
 
 def _discounted(solution: Solution) -> Iterator[Block]:
     yield "Put these values into Q(s, a) = r + γ Σ p V(next state)."
     yield from working.expected_rewards(solution.mdp)
-    yield from _backups(solution, solution, solution.values)
+    yield from _backups(solution, solution, known(solution.values))
     yield f"In every state, the {_best(solution)} Q-value is the value that was put in."
     yield "Below discount 1, the optimum is the only solution of these equations."
 
@@ -45,7 +68,7 @@ def _horizon(solution: HorizonSolution) -> Iterator[Block]:
     yield from working.expected_rewards(solution.mdp)
     for k in range(1, solution.query.horizon + 1):
         yield Heading(f"With {counted(k, 'step')} to go")
-        yield from _backups(solution, solution.stages[k], solution.stages[k - 1].values)
+        yield from _backups(solution, solution.stages[k], known(solution.stages[k - 1].values))
     yield f"Each value is the {_best(solution)} Q-value, so by induction each stage is optimal."
 
 
@@ -54,16 +77,9 @@ def _ranks(solution: Solution) -> Table:
 
 
 def _reach(solution: Solution) -> Iterator[Block]:
-    def backup(state: State) -> Iterator[Equation]:
-        def chance(action: ActionName) -> working.Terms:
-            return expectation(successors(solution.mdp, state, action), known(solution.values))
-
-        yield from q_equations(state, solution.q_values[state], solution.optimal_actions[state], chance)
-        yield equal(applied("V", state), [solution.values[state]])
-
     yield "V is 1 in the goal, and 0 in other states that are avoided or terminal."
     yield "Elsewhere, put these values into Q(s, a) = Σ p V(next state)."
-    yield from (Working(backup(state)) for state in solution.mdp.acting if state not in solution.roles)
+    yield from _backups(solution, solution, known(solution.values, Fraction(_ends_in_goal(solution))))
     yield f"In every state, the {_best(solution)} Q-value is the value that was put in."
     yield (
         "That alone could count waiting in a loop as success. These ranks rule it out: wherever V isn't 0, "
@@ -77,7 +93,9 @@ def _until(solution: Solution) -> Iterator[Block]:
     yield "V is 0 in the goal, and infinite in a terminal state outside it."
     yield "Elsewhere, put these values into Q(s, a) = r + Σ p V(next state)."
     yield from working.expected_rewards(solution.mdp)
-    yield from _backups(solution, solution, solution.values)
+    yield from _backups(
+        solution, solution, known(solution.values, Fraction(0) if _ends_in_goal(solution) else math.inf)
+    )
     yield f"In every state, the {_best(solution)} Q-value is the value that was put in."
     yield (
         f"These ranks settle where the goal is surely reached. Where V is finite, {finite} action may lead to a lower "
@@ -91,7 +109,7 @@ def _long_run(solution: Solution) -> Iterator[Block]:
     """Three nested equations. Each is over the actions that were best in the one before."""
     mdp, pick = solution.mdp, min if solution.query.minimize else max
     g, h, w = (_vector(solution, name) for name in ("gain", "bias", "next_term"))
-    one_gain = len({*g.values(), *[0] * (mdp.size - len(mdp.states))}) == 1
+    one_gain = len(set(g.values())) == 1
 
     def equations(state: State) -> Iterator[Equation]:
         actions = list(mdp.actions(state))
@@ -100,11 +118,11 @@ def _long_run(solution: Solution) -> Iterator[Block]:
             results, worked = {}, {}
             for action in actions:
                 chances = successors(mdp, state, action)
-                results[action] = sum((p * vector[t] for t, p in chances.items() if t is not END), Fraction(0))
-                worked[action] = expectation(chances, known(vector))
+                results[action] = sum((p * vector[t] for t, p in chances.items()), Fraction(0))
+                worked[action] = expectation(chances, known(vector, vector.get(END, 0)))
                 if symbol == "Q":
                     results[action] += working.expected_reward(mdp, state, action)
-                    worked[action] = lookahead(mdp, state, action, Fraction(1), known(vector))
+                    worked[action] = lookahead(mdp, state, action, Fraction(1), known(vector, vector.get(END, 0)))
             best = pick(results.values())
             actions = [action for action in actions if results[action] == best]
             yield from q_equations(state, results, actions, worked.__getitem__, symbol)

@@ -13,33 +13,40 @@ QValues = Mapping[State, Mapping[ActionName, Value]]
 
 
 def _states(mdp: MDP, numbers: Collection[int]) -> list[State]:
-    return [mdp.state_name(s) for s in sorted(numbers) if s < len(mdp.states)]
+    return [mdp.state_name(s) for s in sorted(numbers)]
 
 
 def _terminal_values(mdp: MDP, query: Query) -> dict[State, Value]:
-    return {state: to_fraction(x) for state, x in zip(mdp.states, query.terminal_values) if x}
+    return {mdp.state_name(s): to_fraction(x) for s, x in enumerate(query.terminal_values) if x}
 
 
-def quantity(mdp: MDP, query: Query) -> str:
-    """What the values are, such as "expected discounted sum, at discount 0.9"."""
+def _set(mdp: MDP, numbers: Collection[int], most: int) -> str:
+    """A set of states: by its label if it has one, and else by its members."""
+    states = _states(mdp, numbers)
+    labels = (f"the label {name}" for name, members in mdp.labels.items() if states and members == set(states))
+    return next(labels, f"{{{listed(states, most)}}}")
+
+
+def quantity(mdp: MDP, query: Query, most: int = 8) -> str:
+    """What the values are, such as "expected discounted sum, at discount 0.9". It names at ``most`` so many states."""
     discount = f"at discount {phrase(to_fraction(query.discount))}"
-    goal, avoid = (listed(_states(mdp, numbers)) for numbers in (query.goal, query.avoid))
     if query.criterion == "horizon":
         ends = [f"{state} = {phrase(x)}" for state, x in _terminal_values(mdp, query).items()]
-        ending = f", with terminal values {listed(ends)}" if ends else ""
+        ending = f", with terminal values {listed(ends, most)}" if ends else ""
         return f"expected sum of {counted(query.horizon, 'step')}, {discount}{ending}"
     if query.criterion == "reach":
-        return f"probability of reaching {{{goal}}}" + (f", avoiding {{{avoid}}}" if avoid else "")
+        avoiding = f", avoiding {_set(mdp, query.avoid, most)}" if query.avoid else ""
+        return f"probability of reaching {_set(mdp, query.goal, most)}{avoiding}"
     if query.criterion == "until":
-        return f"expected sum until reaching {{{goal}}}"
+        return f"expected sum until reaching {_set(mdp, query.goal, most)}"
     if query.criterion == "average":
         return "average reward per step"
     return f"expected sum, {discount}" if query.criterion == "total" else f"expected discounted sum, {discount}"
 
 
-def optimum(mdp: MDP, query: Query) -> str:
+def optimum(mdp: MDP, query: Query, most: int = 8) -> str:
     """What was optimised, such as "maximum average reward per step"."""
-    return f"{'minimum' if query.minimize else 'maximum'} {quantity(mdp, query)}"
+    return f"{'minimum' if query.minimize else 'maximum'} {quantity(mdp, query, most)}"
 
 
 def objective(minimize: bool) -> str:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from exactdp.model import MDP, ActionName, State
 from exactdp.model.policies import read_chances
-from exactdp.render.document import Block, Cell, Formula, Heading, Options, Remark, Table
+from exactdp.render.document import Block, Cell, Formula, Heading, Options, Remark, Table, counted
 from exactdp.render.views import common
 from exactdp.render.views.common import exact_and_rounded
 
@@ -18,6 +18,7 @@ class PolicyValues(NamedTuple):
     policy: Any  # as it was given
     values: Mapping[State, Any]
     solution: Any = None  # of the model that follows the policy; closed forms have none
+    horizon: int | None = None  # of a closed form
 
     def chances(self) -> Mapping[State, Mapping[ActionName, Fraction]]:
         """The actions that the policy may take in each state that isn't terminal."""
@@ -43,7 +44,8 @@ def _cells(result: PolicyValues, state: State) -> list[Cell]:
 def blocks(result: PolicyValues, _options: Options) -> Iterator[Block]:
     if result.solution is None:
         symbols = [common.introduced(result.mdp, name) for name in result.mdp.free_parameters]
-        yield Heading(f"The policy's value, in terms of {', '.join(symbols)}")
+        steps = "" if result.horizon is None else f" over {counted(result.horizon, 'step')}"
+        yield Heading(f"The policy's value{steps}, in terms of {', '.join(symbols)}")
     else:
         yield Heading(f"The policy's {common.quantity(result.mdp, result.solution.query)}")
     header = ["state", "action", *(title for name in _figures(result) for title in (name, "decimal"))]

@@ -40,7 +40,7 @@ def _policy_step(step: Step) -> Iterator[Block]:
     mdp, values = step.mdp, step.values
 
     def value(state: State) -> working.Terms:
-        return applied("V", state) if state in mdp.acting else factor(values[state])
+        return applied("V", state) if state in mdp.acting else known(values)(state)
 
     def equation(state: State) -> Equation:
         action = step.policy[state]

@@ -1,16 +1,15 @@
 """What an accepted certificate proves."""
 
-from typing import Any
-
 from exactdp.render.document import counted
 from exactdp.render.figures import roughly
 from exactdp.render.views import common
+from exactdp.solvers import Enclosure, Result
 
 
-def verdict(result: Any, model: str, flags: str) -> list[str]:
+def verdict(result: Result, model: str, flags: str) -> list[str]:
     """Sentences that state the whole claim: the model, the options that changed it, and the question."""
-    mdp, optimum = result.mdp, common.optimum(result.mdp, result.query)
-    if result.query.criterion == "enclosure":
+    mdp, optimum = result.mdp, common.optimum(result.mdp, result.query, most=result.mdp.size)
+    if isinstance(result, Enclosure):
         first = mdp.states[0]
         claim = f"bounds, {roughly(result.upper[first] - result.lower[first])} apart, on the {optimum}"
         policy = "The policy's own value lies within them too."

@@ -1,0 +1,70 @@
+"""audit and fuzz."""
+
+import io
+import sys
+from pathlib import Path
+
+import pytest
+
+SOLVER = """
+import json, sys
+from fractions import Fraction
+
+model = json.load(open(sys.argv[1]))
+print(json.dumps({"values": {state: 0 for state in model["states"]}}))
+"""
+
+
+@pytest.mark.parametrize(
+    ("answer", "status"),
+    [
+        ("--value H=36.76 --action L=Recharge", 0),
+        ("--value 36.76,33.09", 0),
+        ("--value H=36.7649", 1),
+        ("--action L=Idle", 1),
+        ("--q-value L,Idle=30.78", 0),
+        ("--q-value L,Idle=30.7", 1),
+        ("--sweeps 2 --value H=8.312 --q-value L,Deliver=4.121", 0),
+        ("--sweeps 1 --in-place --value L=4.5", 0),
+        ("--sweeps 1 --start 10 --value H=14", 0),
+        ("--of-policy Idle --value H=10", 0),
+        ("--of-policy Deliver --value H=10", 1),
+        ("--average --value H=25/7 --bias H=50/49", 0),
+        ("--horizon 1 --terminal-value H=100 --value L=90", 0),
+        ("--value H=36.76470588235293", 0),
+        ("--value H=36.76470588235293 --tolerance 0", 1),
+    ],
+)
+def test_the_status_is_the_verdict(run, answer, status):
+    ran = run(f"audit robot {answer}")
+    assert (ran.status, ran.err) == (status, "")
+
+
+def test_a_wrong_entry_stands_beside_the_exact_one_with_a_diagnosis(run):
+    Path("mine.csv").write_text("state,value\nH,11.108\nL,7.481\n")
+    ran = run("audit robot mine.csv")
+    assert ["V(H)", "11.108", "625/17"] in [row[:3] for row in ran.rows]
+    assert "sweep 3" in ran.out
+    diagnosis = run("audit robot mine.csv -f json").json["diagnoses"][0]
+    assert (diagnosis["kind"], diagnosis["sweep"]) == ("stopped_early", 3)
+
+
+def test_answers_from_a_pipe(run, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.StringIO('{"H": "625/17", "L": "33"}'))
+    report = run("audit robot - -f json").json
+    assert (report["ok"], report["compared"]) == (True, 2)
+
+
+def test_fuzz_catches_a_wrong_solver(run):
+    Path("solver.py").write_text(SOLVER)
+    status, out, _ = run(
+        "fuzz --examples 10 --max-states 1 --max-actions 1 --", sys.executable, "-S", "solver.py", "{}"
+    )
+    assert status == 1
+    assert "wrong" in out
+
+
+def test_fuzz_passes_a_right_solver(run):
+    ran = run("fuzz --examples 3 --", sys.executable, "-m", "exactdp", "solve", "{}", "--format", "json")
+    assert ran.status == 0
+    assert "right on all" in ran.out
