@@ -99,7 +99,7 @@ class FloatModel:
     def optimize(self, rewards: Array, policy: Array | None, sweeps: int = 8) -> Guess | None:
         """Improve a policy until floats see no gain, or give None. With no discount, it must be sure to leave."""
         one_signed = rewards.min() >= 0 or rewards.max() <= 0
-        guess = None
+        guess, tolerance = None, NOISE
         with np.errstate(all="ignore"):
             if policy is None:
                 policy = self.improved(self.first_row, self._swept(rewards, rewards, 2 * sweeps), 0)
@@ -111,17 +111,18 @@ class FloatModel:
                     break
                 # Without cancellation, a small value is as accurate as a large one.
                 size = size + 1e-290 if direct and one_signed else np.full(self.size, size.max() + 1e-290)
-                q = rewards + self.steps @ values
+                if guess is not None and (guess.values - values > tolerance * size).any():
+                    tolerance *= 16  # no true improvement lowers a value, so the search is chasing noise
+                q, noise = rewards + self.steps @ values, tolerance * size
                 guess = Guess(policy, values, q[policy][self.owner] - q, size)
-                if (self.best(q) <= q[policy] + NOISE * size).all():
+                if (self.best(q) <= q[policy] + noise).all():
                     break
                 # Sweeps carry the news further than one step, and cost less than a solve.
-                ahead = self._swept(rewards, q, sweeps + count**2 // 2)
-                better = self.improved(policy, ahead, NOISE * size)
-                if (better == policy).all() and ((better := self.improved(policy, q, NOISE * size)) == policy).all():
+                better = self.improved(policy, self._swept(rewards, q, sweeps + min(count**2 // 2, 50)), noise)
+                if (better == policy).all() and ((better := self.improved(policy, q, noise)) == policy).all():
                     break
                 if count in _CRAWLING:
-                    better = self._towards(better != policy, better, guess.shortfall <= NOISE * size[self.owner])
+                    better = self._towards(better != policy, better, guess.shortfall <= noise[self.owner])
                 policy = better
         return guess
 

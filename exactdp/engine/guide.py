@@ -40,7 +40,8 @@ class Guide:
 
     def inner(self, policy: Sequence[int]) -> Array:
         """The kernel's action numbers, as rows of ``model``."""
-        return self._place.take(self._offsets + np.array(policy)[self.states])
+        rows: Array = self._place[self._offsets + np.array(policy)[self.states]]
+        return rows
 
     def outer(self, inner: Array, elsewhere: Sequence[int]) -> list[int]:
         """Rows of ``model`` as the kernel's action numbers, with ``elsewhere`` for the other states."""
