@@ -52,8 +52,8 @@ class Evidence:
 
     def excess(self, sweep: Sweep) -> Floats:
         """What the sweep has, less each figure."""
-        found: Floats = (np.append(sweep.v, sweep.q) if self._has_q else sweep.v)[self._places]
-        return found - self.figures
+        excess: Floats = (np.append(sweep.v, sweep.q) if self._has_q else sweep.v)[self._places] - self.figures
+        return excess
 
     def misfit(self, sweep: Sweep) -> float:
         """At most 1 if the sweep reproduces every figure."""

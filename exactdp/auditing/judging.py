@@ -1,7 +1,7 @@
 """``audit``: compare an answer with the truth, entry by entry, and ask why it is wrong."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -9,12 +9,13 @@ from gmpy2 import mpq
 
 from exactdp.algorithms.stopping import read_option
 from exactdp.auditing.answers import Answers
-from exactdp.auditing.figures import Clue, Figure, Number, Tolerance, distance, is_finite, read_tolerance, written
+from exactdp.auditing.figures import Clue, Figure, Number, Tolerance, distance, is_finite, read_tolerance
 from exactdp.auditing.offsets import is_bias_unique, offset
 from exactdp.auditing.policies import drawn, judge_policy
 from exactdp.auditing.questions import Drawn, Question, ask
 from exactdp.auditing.reading import load_answers
 from exactdp.auditing.report import Diagnosis, Entry, Part, Report, Verdict, shown
+from exactdp.auditing.slips import slips
 from exactdp.auditing.truth import Limits, Truth, truths
 from exactdp.errors import InvalidArgument, quoted
 from exactdp.model import MDP
@@ -218,15 +219,10 @@ class _Audit:
 
     def _diagnoses(self, by_stage: Mapping[int | None, list[Clue]], effort: float) -> list[Diagnosis]:
         """Explain the first stage that is wrong, since the later ones build on it."""
-        wrong = [clue for clues in by_stage.values() for clue in clues if clue.wrong]
-        if not wrong:
+        every = [clue for clues in by_stage.values() for clue in clues]
+        if not any(clue.wrong for clue in every):
             return []
-        for kind, message, explains in _SLIPS:
-            if all(map(explains, wrong)):
-                slip = [Diagnosis((kind,), message)]
-                break
-        else:
-            slip = []
+        slip = slips(every)
         k = next(k for k, clues in by_stage.items() if any(clue.wrong for clue in clues))
         clues = [c for c in by_stage[k] if c.part == "value" or self.question.query.criterion != "average"]
         if not effort or not any(clue.wrong for clue in clues):
@@ -237,23 +233,3 @@ class _Audit:
         found, notes = diagnose(question, clues, drawn(self.stages[k]), self.at(k), effort)
         self.notes += [] if slip else notes
         return slip + found
-
-
-def _is_rounded_float(clue: Clue) -> bool:
-    short = written(clue.figure)
-    return (
-        clue.figure.bits > 0
-        and short.is_typed
-        and short.unit < 1
-        and 2 * distance(short.number, clue.exact) <= short.unit
-    )
-
-
-_SLIPS: list[tuple[str, str, Callable[[Clue], bool]]] = [
-    ("cut_off", "The last digits were cut off instead of rounded.", lambda clue: clue.figure.is_cut_from(clue.exact)),
-    (
-        "rounded_floats",
-        "These floats are the exact figures, rounded. Put them in quotes to have them judged at that precision.",
-        _is_rounded_float,
-    ),
-]

@@ -17,9 +17,9 @@ from exactdp.auditing.questions import discount_text as decimal
 from exactdp.auditing.reading import parse_answers
 from exactdp.auditing.trials import Trial
 from exactdp.errors import ExactDPError, InvalidArgument, quoted
-from exactdp.formats import save
+from exactdp.formats import model_text
 from exactdp.formats.documents import json_text
-from exactdp.formats.files import read_text, write_text
+from exactdp.formats.files import write_text
 from exactdp.model import MDP
 
 FORMATS = ("json", "yaml", "csv")
@@ -89,7 +89,8 @@ class Command:
             raise InvalidArgument(f"the command is {quoted(argv)}. Give its words, like ['./solver', '{{}}'].")
         if format not in FORMATS:
             raise InvalidArgument(f"a model can't be passed as {quoted(format)}. Choose from {', '.join(FORMATS)}.")
-        self._argv, self._timeout, self._name = list(map(str, argv)), timeout, f"model.{format}"
+        self._argv, self._timeout, self._format = list(map(str, argv)), timeout, format
+        self._name = f"model.{format}"
         self._takes_path = any("{}" in word for word in self._argv)
 
     def _words(self, trial: Trial, path: str) -> list[str]:
@@ -104,7 +105,7 @@ class Command:
     def answer(self, trial: Trial) -> Answers:
         """Run it. Without ``{}``, the model is its standard input."""
         with tempfile.TemporaryDirectory(prefix="exactdp-") as folder:
-            _write_model(trial.mdp, model := Path(folder, self._name))
+            write_text(model := Path(folder, self._name), _model_file(trial.mdp, self._format))
             source = os.devnull if self._takes_path else model
             with open(source, "rb") as stdin, tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
                 trouble = self._run(self._words(trial, str(model)), stdin, stdout, stderr)
@@ -147,9 +148,7 @@ class Command:
 
     def reproduction(self, trial: Trial, tolerance: object) -> str:
         """Shell commands that repeat a run."""
-        with tempfile.TemporaryDirectory(prefix="exactdp-") as folder:
-            _write_model(trial.mdp, path := Path(folder, self._name))
-            model = read_text(path)
+        model = _model_file(trial.mdp, self._format)
         flags = [f"--{name}" + (f" {given}" if given is not True else "") for name, given in trial.question.items()]
         flags += [] if tolerance is None else [f"--tolerance {shlex.quote(str(tolerance))}"]
         run = shlex.join(self._words(trial, self._name)) + ("" if self._takes_path else f" < {self._name}")
@@ -157,13 +156,13 @@ class Command:
         return f"cat > {self._name} <<'END'\n{model}END\n{run} > answer.txt\n{check}"
 
 
-def _write_model(mdp: MDP, path: Path) -> None:
+def _model_file(mdp: MDP, format: str) -> str:
     """JSON is written in its most regular form, with plain numbers, so that it takes few lines to read."""
-    if path.suffix != ".json":
-        unlabelled = MDP(
-            {s: {a: list(mdp.outcomes(s, a)) for a in mdp.actions(s)} for s in mdp.states}, mdp.discount, mdp.minimize
-        )
-        return save(unlabelled if path.suffix == ".csv" else mdp, path)
+    if format == "csv":  # which can't hold the goal's label
+        table = {s: {a: list(mdp.outcomes(s, a)) for a in mdp.actions(s)} for s in mdp.states}
+        mdp = MDP(table, mdp.discount, mdp.minimize)
+    if format != "json":
+        return model_text(mdp, format)
 
     def plain(x: Any) -> float:
         return int(x) if Fraction(x).denominator == 1 else float(x)
@@ -174,11 +173,14 @@ def _write_model(mdp: MDP, path: Path) -> None:
             for a in mdp.actions(s)
         }
 
-    document = {"discount": plain(mdp.discount), "objective": "minimize" if mdp.minimize else "maximize"}
+    document: dict[str, Any] = {
+        "discount": plain(mdp.discount),
+        "objective": "minimize" if mdp.minimize else "maximize",
+    }
     document["states"] = {str(s): actions(s) for s in mdp.states}
     if mdp.labels:
         document["labels"] = {label: sorted(states) for label, states in mdp.labels.items()}
-    return write_text(path, json_text(document))
+    return json_text(document)
 
 
 def _contents(stream: IO[bytes]) -> str:

@@ -1,0 +1,177 @@
+"""The fuzzer catches planted faults, shrinks them, and passes correct solvers."""
+
+import pickle
+import shutil
+import sys
+
+import numpy as np
+import pytest
+
+import exactdp
+from exactdp import InvalidArgument, audit, fuzz, to_arrays
+from exactdp.auditing.fuzzing import FuzzFailure, fuzz_command
+
+
+def planted(fault=None):
+    def solver(mdp):
+        P, R = to_arrays(mdp)
+        gamma, v = float(mdp.discount), np.zeros(len(R))
+        for _ in range(100 if fault == "cap" else 10_000):
+            q = (gamma * R if fault == "discounted reward" else R) + gamma * (P @ v).T
+            q = q[:, :2] if fault == "two actions" else q
+            new = q.min(axis=1) if mdp.minimize else q.max(axis=1)
+            new = np.maximum(new, 0) if fault == "clipped" else new
+            change, v = new - v, new
+            if {"no abs": np.max, "span": np.ptp}.get(fault, lambda x: np.abs(x).max())(change) < 1e-10:
+                break
+        return v, q.argmin(axis=1) if mdp.minimize else q.argmax(axis=1)
+
+    return solver
+
+
+def failure(run, *arguments, **options):
+    with pytest.raises(FuzzFailure) as caught:
+        run(*arguments, **options)
+    return caught.value
+
+
+@pytest.mark.parametrize(
+    ("fault", "kind"),
+    [
+        ("cap", "stopped_early"),
+        ("discounted reward", "reward_discounted"),
+        ("clipped", "clipped_at_zero"),
+        ("two actions", "actions_skipped"),
+        ("no abs", "stopped_early"),
+        ("span", "stopped_early"),
+    ],
+)
+def test_a_planted_fault_is_caught_shrunk_and_named(fault, kind):
+    found = failure(fuzz, planted(fault))
+    assert len(found.model.states) <= 3
+    assert kind in [diagnosis.kind for diagnosis in found.report.diagnoses]
+    assert found.code in str(found)
+    with pytest.raises(AssertionError):
+        exec(found.code, {"solver": planted(fault)})
+    exec(found.code, scope := {"solver": planted()})
+    assert scope["mdp"] == found.model
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"seed": 1},
+        {"seed": 2, "terminal_states": True, "uneven_actions": True, "minimize": True},
+        {"criterion": "total", "terminal_states": True},
+    ],
+)
+def test_a_correct_float_solver_passes(options):
+    assert fuzz(planted(), examples=50, **options) > 25
+
+
+@pytest.mark.parametrize("unrestricted", [False, True])
+@pytest.mark.parametrize(
+    ("criterion", "solver"),
+    [
+        ("total", exactdp.solve),
+        ("horizon", exactdp.solve),
+        ("average", exactdp.solve_average),
+        ("reach", exactdp.solve_reach),
+        ("until", exactdp.solve_until),
+    ],
+)
+def test_every_criterion(criterion, solver, unrestricted):
+    def right(*problem):
+        solution = solver(*problem)
+        return solution.values, solution.policy
+
+    options = {"criterion": criterion, "unrestricted": unrestricted, "terminal_states": True}
+    assert fuzz(right, examples=15, tolerance=0, **options) > 5
+    found = failure(fuzz, lambda mdp, *_: [7.5] * len(mdp.states), **options)
+    exec(found.code.replace("values = ", "values, policy = "), {"solver": right})
+
+
+def test_a_crash_is_a_failure():
+    def solver(mdp):
+        return planted()(mdp) if len(mdp.states) < 3 else 1 / 0
+
+    found = failure(fuzz, solver)
+    assert (len(found.model.states), found.report, type(found.__cause__)) == (3, None, ZeroDivisionError)
+    assert pickle.loads(pickle.dumps(found)).model == found.model
+
+
+@pytest.mark.parametrize(
+    ("solver", "message"),
+    [
+        (lambda mdp: None, "no value for state 0"),
+        (lambda mdp: {0: exactdp.solve(mdp).values[0]}, "no value for state 1"),
+        (lambda mdp: "done", "neither values"),
+        (lambda mdp: sys.exit(0), "SystemExit"),
+    ],
+)
+def test_no_answer_is_a_failure(solver, message):
+    assert message in str(failure(fuzz, solver))
+
+
+def test_a_solver_that_fails_only_once_is_reported():
+    calls = []
+
+    def solver(mdp):
+        calls.append(mdp)
+        return [np.nan] * len(mdp.states) if len(calls) == 2 else planted()(mdp)
+
+    assert failure(fuzz, solver).model == calls[1]
+
+
+@pytest.mark.parametrize(
+    "options", [{"criterion": "best"}, {"max_discount": 1}, {"examples": 0}, {"max_states": 0}, {"tolerance": "tight"}]
+)
+def test_bad_options_are_refused(options):
+    with pytest.raises(InvalidArgument):
+        fuzz(planted(), **options)
+
+
+SCRIPT = """
+import json, sys
+model = json.load(open(sys.argv[2]) if sys.argv[2:] else sys.stdin)
+states, v = model["states"].values(), [0] * len(model["states"])
+for _ in range(int(sys.argv[1])):
+    v = [max(sum(o["probability"] * (o["reward"] + model["discount"] * v[o["to"]]) for o in a) for a in s.values())
+         for s in states]
+print(*[f"{x:.6f}" for x in v])
+"""
+PYTHON = [sys.executable, "-S", "-c"]
+
+
+def test_a_command():
+    assert fuzz_command([*PYTHON, SCRIPT, "300", "{}"], examples=10, max_discount=0.9) > 5
+    found = failure(fuzz_command, [*PYTHON, SCRIPT, "5"], max_states=2, max_actions=1)
+    assert found.report.diagnoses[0].sweep == 5
+    assert found.code.endswith("< model.json > answer.txt\nexactdp audit model.json answer.txt")
+
+
+@pytest.mark.skipif(not shutil.which("cp"), reason="needs cp")
+@pytest.mark.parametrize("format", ["json", "yaml", "csv"])
+def test_the_model_file_loads(tmp_path, format):
+    copy = tmp_path / f"model.{format}"
+    failure(fuzz_command, ["cp", "{}", copy], format=format, criterion="until", max_states=1, max_actions=1)
+    assert audit(exactdp.load(copy), {"1": 0}, until="1")
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        ("import time; time.sleep(60)", "timed out after 0.5 s"),
+        ("raise SystemExit('\\x1b[2Jno luck')", "exited with status 1.\n    \\x1b[2Jno luck"),
+        ("print('hello')", "can't be read"),
+        ("while True: print('y' * 9999)", "more than the limit"),
+    ],
+)
+def test_a_command_that_gives_no_answer_fails(code, message):
+    timeout = 0.5 if "sleep" in code else 20
+    assert message in str(failure(fuzz_command, [*PYTHON, code], timeout=timeout, max_states=1, max_actions=1))
+
+
+def test_a_command_that_cannot_start_is_bad_input(tmp_path):
+    with pytest.raises(InvalidArgument, match="can't be run"):
+        fuzz_command([tmp_path / "missing", "{}"])
