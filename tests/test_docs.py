@@ -16,6 +16,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+import typer
+
+import exactdp
+from exactdp.cli import app
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -102,6 +106,14 @@ def test_examples_run(page, empty_folder):
 def test_links_lead_somewhere(page):
     prose = FENCE.sub("", page.read_text(encoding="utf-8"))
     assert [target for target in LINK.findall(prose) if not (page.parent / target).exists()] == []
+
+
+def test_the_references_are_complete():
+    python, shell = ((ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("reference.md", "command-line.md"))
+    commands = typer.main.get_command(app).commands.values()
+    options = {p.opts[0] for command in commands for p in command.params if p.opts[0].startswith("-")}
+    assert [name for name in exactdp.__all__ if not re.search(rf"\b{name}\b", python)] == []
+    assert options - set(re.findall(r"-[-\w]+", shell)) == set()
 
 
 @pytest.mark.parametrize(
