@@ -1,6 +1,7 @@
 """Models that take the engine's fast routes, or that break floats. Expected values are derived by hand or by SymPy."""
 
 import random
+from collections import Counter
 from fractions import Fraction as F
 
 import pytest
@@ -35,6 +36,16 @@ def corridor(n, step=0, end=1):
     return {**{s: actions(s) for s in range(n)}, n: {"stay": (end, {n: 1})}}
 
 
+def walk(n, moves):
+    """Each action favours one of the moves."""
+
+    def action(s, favourite):
+        to = Counter(min(max(s + move, 0), n - 1) for move in [*moves, favourite])
+        return F(s * favourite % 7), {t: F(count, len(moves) + 1) for t, count in to.items()}
+
+    return {s: {move: action(s, move) for move in moves} for s in range(n)}
+
+
 def islands(count, size):
     parts = [workloads.garnet(size, seed)[0] for seed in range(count)]
     return {
@@ -58,7 +69,8 @@ MODELS = {
     "islands": lambda: islands(300, 4),
     "discount 0": lambda: (workloads.garnet(60)[0], F(0)),
     "discount near 1": lambda: (workloads.garnet(60)[0], 1 - F(1, 10**30)),
-    "thin, discount near 1": lambda: (workloads.queue(200)[0], 1 - F(1, 10**17)),
+    "stock": lambda: (walk(80, [-1, 1, 3]), F(9, 10)),
+    "thin, discount near 1": lambda: (walk(80, [-2, 1, 2]), 1 - F(1, 10**17)),
     "huge rewards": lambda: with_rewards(workloads.garnet(60), lambda s, r: r * 10**400),
     "tiny rewards": lambda: with_rewards(workloads.garnet(60), lambda s, r: r / 10**400),
     "both": lambda: with_rewards(workloads.garnet(60), lambda s, r: (r - 50) * F(10) ** (400 * (s % 3 - 1))),

@@ -8,11 +8,13 @@ from gmpy2 import mpz
 
 from exactdp.engine import limits
 from exactdp.engine.exact.elimination import Matrix, eliminate
+from exactdp.engine.exact.shooting import direction, shoot
 from exactdp.engine.limits import Budget
 from exactdp.progress import report
 
 Solver = Callable[[Sequence[int]], tuple[list[int], int]]  # b ↦ (x, d) with A x/d = b and d > 0
 
+_SHORTEST_SHOT = 5
 _THIN = 4  # a band this narrow fills in so little that elimination stays linear
 _DIGITS_PER_DENSE_ENTRY = 100  # what one entry of a dense solve counts for, against the limit
 
@@ -20,7 +22,9 @@ _DIGITS_PER_DENSE_ENTRY = 100  # what one entry of a dense solve counts for, aga
 def solver(matrix: Matrix, budget: Budget) -> Solver:
     """Prepare to solve a system whose leading minors are positive, for any right-hand side."""
     n = len(matrix)
-    if n <= limits.SMALL or (n <= 8 * limits.SMALL and _is_thin(matrix)):
+    if n > _SHORTEST_SHOT and (step := direction(matrix)) and n * _determinant_bits(matrix) < budget.bits:
+        return partial(shoot, matrix, step)
+    if n <= limits.SMALL:
         return partial(eliminate, matrix)
     from exactdp.engine.exact.refinement import FloatsFail, Refinement
 
@@ -41,6 +45,10 @@ def solver(matrix: Matrix, budget: Budget) -> Solver:
     return solve
 
 
+def _determinant_bits(matrix: Matrix) -> int:
+    return sum(row[i].bit_length() for i, row in enumerate(matrix))
+
+
 def _is_thin(matrix: Matrix) -> bool:
     return all(min(row) >= i - _THIN and len(row) <= 2 * _THIN for i, row in enumerate(matrix))
 
@@ -48,9 +56,8 @@ def _is_thin(matrix: Matrix) -> bool:
 def _without_floats(matrix: Matrix, b: Sequence[int], budget: Budget) -> tuple[list[int], int]:
     n = len(matrix)
     report(f"solving {n:,} equations without floats")
-    determinant_bits = sum(row[i].bit_length() for i, row in enumerate(matrix))
     thin = _is_thin(matrix)
-    if n * max(determinant_bits, 0 if thin else n * _DIGITS_PER_DENSE_ENTRY * 10 // 3) > budget.bits:
+    if n * max(_determinant_bits(matrix), 0 if thin else n * _DIGITS_PER_DENSE_ENTRY * 10 // 3) > budget.bits:
         raise budget.refusal(f"floats can't guide {n:,} of the equations, and the work without them would pass")
     if thin:
         return eliminate(matrix, b)
