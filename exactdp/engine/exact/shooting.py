@@ -23,7 +23,7 @@ def shoot(matrix: Matrix, step: int, b: Sequence[int]) -> tuple[list[int], int]:
     *leading, last = range(len(matrix))[::step]
 
     def run(first: int, unit: int) -> tuple[list[int], int]:
-        """Meet all of A x = unit · b but the last equation, from this first unknown. Gives x and what the last lacks."""
+        """Meet all but the last of A x = unit · b, from this first unknown. Gives x and what the last lacks."""
         x = [0] * len(matrix)
         x[leading[0]] = first
         for i in leading:
