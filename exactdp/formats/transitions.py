@@ -1,9 +1,11 @@
 """Models in CSV: one row for each outcome."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
+from unicodedata import normalize
 
-from exactdp.errors import InvalidArgument, InvalidModel, quoted, suggestion
+from exactdp.errors import InvalidArgument, InvalidModel, quoted
 from exactdp.formats.contents import Contents, minimizes, names_as_text, number_text, written_states
 from exactdp.formats.endings import with_endings
 from exactdp.formats.sheets import Sheet, csv_text, read_sheet
@@ -12,7 +14,8 @@ from exactdp.model.draft import PAYOFF, Numbering
 
 COLUMNS = ("state", "action", "next_state", "probability", "reward")
 
-_OPTIONAL = ("terminated", "discount", "objective", "comment", "comments", "note", "notes", "description")
+_OPTIONAL = ("terminated", "discount", "objective", "comment")
+_MEANINGFUL = re.compile(r"termin|done|absorb|final|\bends?\b|gamma|disco|object|minimi|cost|reward|prob")
 _ALIASES = {
     alias: name
     for name, aliases in {
@@ -52,9 +55,9 @@ def _folded(name: str) -> str:
     return whole.lstrip("0") if whole.isdigit() and not decimals.strip("0") else " ".join(name.casefold().split())
 
 
-def _check_spelling(states: Sequence[str], with_rows: int, sheet: Sheet) -> None:
-    """A misspelt next state would silently be a terminal one."""
-    real = {_folded(state): state for state in states[:with_rows]} if len(states) > with_rows else {}
+def _check_spelling(states: Sequence[str], with_rows: int, sheet: Sheet) -> list[str]:
+    """A misspelt next state would silently be a terminal one. Alike names that both have rows get a note."""
+    real = {_folded(state): state for state in states[:with_rows]}
     for state in states[with_rows:]:
         if _folded(state) in real:
             line = sheet.lines[sheet.columns["next_state"].index(state)]
@@ -63,66 +66,84 @@ def _check_spelling(states: Sequence[str], with_rows: int, sheet: Sheet) -> None
                 f"{quoted(real[_folded(state)])} only in case or spelling. Correct it or, if it is a terminal state, "
                 "give it a row that holds only its name."
             )
+    alike = [(state, real[_folded(state)]) for state in states[:with_rows]] if len(real) < with_rows else []
+    return [f"{quoted(a)} and {quoted(b)} were read as different states." for a, b in alike if a != b][:3]
 
 
-def _terminal_rows(sheet: Sheet, ends: list[bool]) -> set[int]:
+def _terminal_rows(sheet: Sheet, ends: list[bool]) -> list[int]:
     """The rows that declare a terminal state. Any other row with an empty cell is refused."""
     columns = [sheet.columns[name] for name in COLUMNS]
-    declared = set()
+    declared = []
     for k, row in enumerate(zip(*columns)) if any("" in column for column in columns) else ():
         if row[0] and not any(row[1:4]):
-            declared.add(k)
+            declared.append(k)
         elif empty := [name for name, cell in zip(COLUMNS, row) if not (cell or (name == "next_state" and ends[k]))]:
             fix = "Write 0 if there is none" if empty[0] == "reward" else "Fill in every cell of the row"
             raise InvalidModel(f"line {sheet.lines[k]}: the {empty[0]} is missing. {fix}.")
     return declared
 
 
-def read_csv(text: str) -> Contents:
-    """A state's rows, and an action's, need not stand together."""
-    sheet = read_sheet(text, COLUMNS, _ALIASES)
-    columns, lines = sheet.columns, sheet.lines
-    for name, cells in columns.items():
-        if name not in COLUMNS + _OPTIONAL and any(cells):
-            hint = suggestion(name, COLUMNS + _OPTIONAL[:4])
-            raise InvalidModel(f"the column {quoted(name)} is unknown. Remove it, or rename it. {hint}")
-    probability, reward, *discounts = sheet.numbers("probability", "reward", *columns.keys() & {"discount"})
-    ends = _ends(sheet)
-    action: list[ActionName] = list(columns["action"])
-    declared = _terminal_rows(sheet, ends)
-    for k in declared:
-        action[k], probability[k] = PAYOFF, "1"
+def _unread_columns(sheet: Sheet) -> list[str]:
+    """Notes on the columns that are passed over. One that seems meant to change the model is refused."""
+    unread = [name for name, cells in sheet.columns.items() if name not in COLUMNS + _OPTIONAL and any(cells)]
+    for name in filter(_MEANINGFUL.search, unread):
+        raise InvalidModel(f"the column {quoted(name)} is unknown. Remove it, or rename it as one of {_OPTIONAL}.")
+    return [f"The column {quoted(name)} was not read." for name in unread]
 
+
+def _unify_accents(*columns: list[str]) -> None:
+    """An accented letter has two encodings, which look alike. Each name keeps the one that it is first met in."""
+    first: dict[str, str] = {}
+    for column in columns:
+        if not all(map(str.isascii, column)):
+            column[:] = [first.setdefault(normalize("NFC", name), name) for name in column]
+
+
+def _grouped(sheet: Sheet, ends: list[bool]) -> dict[str, dict[ActionName, list[int]]]:
+    """The rows of each state and action, which need not stand together. A terminal state's payoff is its one row."""
+    columns, declared = sheet.columns, _terminal_rows(sheet, ends)
     groups: dict[str, dict[ActionName, list[int]]] = {state: {} for state in dict.fromkeys(columns["state"])}
-    for k, (state, name) in enumerate(zip(columns["state"], action)):
-        groups[state].setdefault(name, []).append(k)
-    for k in sorted(declared):
-        own = groups[columns["state"][k]]
-        if own != {PAYOFF: [k]}:
-            raise InvalidModel(
-                f"line {lines[k]}: a row with no action makes {quoted(columns['state'][k])} terminal, "
-                "but that state has other rows. Complete this row, or remove it."
-            )
-        if not reward[k]:
-            own.clear()
+    for k, (state, action) in enumerate(zip(columns["state"], columns["action"])):
+        groups[state].setdefault(action, []).append(k)
+    entered = set(columns["next_state"]) if declared else set()
+    for k in declared:
+        state = columns["state"][k]
+        found = f"line {sheet.lines[k]}: a row with no action makes {quoted(state)} terminal"
+        if groups[state] != {"": [k]}:
+            raise InvalidModel(f"{found}, but that state has other rows. Complete this row, or remove it.")
+        if state not in entered and not ends[k]:  # more likely a remark or a total than a state
+            raise InvalidModel(f"{found}, but nothing leads there. Remove it, or put true in a column 'terminated'.")
+        groups[state] = {PAYOFF: [k]} if columns["reward"][k] else {}
+    return groups
 
-    states = list(dict.fromkeys([*groups, *filter(None, columns["next_state"])]))
-    _check_spelling(states, len(groups), sheet)
+
+def read_csv(text: str) -> Contents:
+    """States keep the order of their first rows. Those with none are terminal, and come last."""
+    sheet = read_sheet(text, COLUMNS, _ALIASES)
+    columns, lines, successor = sheet.columns, sheet.lines, sheet.columns["next_state"]
+    notes, ends = _unread_columns(sheet), _ends(sheet)
+    _unify_accents(columns["state"], successor, columns["action"])
+    groups = _grouped(sheet, ends)
+    probability, reward, *discounts = sheet.numbers("probability", "reward", *columns.keys() & {"discount"})
+    states = list(dict.fromkeys([*groups, *filter(None, successor)]))
+    notes += _check_spelling(states, len(groups), sheet)
+
     number, places = {state: s for s, state in enumerate(states)}, Numbering()
     rows = [row for own in groups.values() for row in own.values()]
-    order, successor = [k for row in rows for k in row], columns["next_state"]
+    order = [k for row in rows for k in row]
     draft = Draft(
         states,
         [*map(tuple, groups.values()), *[()] * (len(states) - len(groups))],
         [0, *accumulate(map(len, rows))],
         [number.get(successor[k], len(states)) for k in order],
-        [places[probability[k]] for k in order],
+        [places[probability[k] or "1"] for k in order],
         [places[reward[k]] for k in order],
         list(places),
         lambda outcome: f"line {lines[order[outcome]]}",
+        notes,
     )
     draft, labels = with_endings(draft, [ends[k] for k in order]) if any(ends) else (draft, {})
-    if labels and (unnamed := [k for k in order if ends[k] and not successor[k]]):
+    if labels and (unnamed := [k for k in order if columns["action"][k] and not successor[k]]):
         raise InvalidModel(f"line {lines[unnamed[0]]}: name the next state in every terminated row, or in none.")
     discount = _setting(discounts[0], lines, "discount") if discounts else None
     objective = _setting(columns.get("objective", ()), lines, "objective")
@@ -138,10 +159,11 @@ def _is_implied(mdp: MDP, names: Sequence[str]) -> bool:
 
 def _rows(mdp: MDP) -> Iterator[list[str]]:
     names = names_as_text(mdp.states, "states")
+    spellings: dict[str, str] = {}
     implied, successors = _is_implied(mdp, names), [*names, ""]
     for state, (actions, payoff) in zip(names, written_states(mdp, list(map(mdp.fixed, mdp.numbers)))):
         for name in (state, *actions):
-            if not name or name != name.strip():
+            if not name or name != name.strip() or spellings.setdefault(normalize("NFC", name), name) != name:
                 raise InvalidArgument(f"CSV can't hold the name {quoted(name)}. Save the model as YAML or JSON.")
         if payoff is not None or not (actions or implied):
             yield [state, "", "", "", payoff or ""]
@@ -153,10 +175,11 @@ def _rows(mdp: MDP) -> Iterator[list[str]]:
 def write_csv(mdp: MDP) -> str:
     """The five columns, and those of the optional ones that the model needs."""
     header, rows = list(COLUMNS), list(_rows(mdp))
-    if any(row[1] and not row[2] for row in rows):
+    entered = {row[2] for row in rows}
+    if any(row[1] or row[0] not in entered for row in rows if not row[2]):
         header.append("terminated")
         for row in rows:
-            row.append("true" if row[1] and not row[2] else "false")
+            row.append("false" if row[2] else "true")
     discount = None if mdp.discount is None else number_text(mdp.fixed(mdp.discount))
     for name, value in (("discount", discount), ("objective", "minimize" * mdp.minimize)):
         if value:

@@ -64,8 +64,18 @@ def test_repeated_next_states_add_up_and_a_state_without_rows_is_terminal(read):
 
 
 def test_a_row_without_an_action_declares_a_terminal_state(read):
-    mdp = read("m.csv", HEADER + "a,go,A,1,1\nA,,,,10\nalone\n", 0.5)
-    assert solve(mdp).values == {"a": 6, "A": 10, "alone": 0}
+    mdp = read("m.csv", HEADER + "a,go,A,1,1\nA,,,,10\n", 0.5)
+    assert solve(mdp).values == {"a": 6, "A": 10}
+    assert mdp.notes == ("'a' and 'A' were read as different states.",)
+
+
+def test_an_unread_column_is_noted(read):
+    mdp = read("m.csv", CLEAN.replace("reward", "reward,Remarks").replace("-6", "-6,stranded"))
+    assert mdp == ROBOT and mdp.notes == ("The column 'remarks' was not read.",)
+
+
+def test_both_encodings_of_an_accent_are_one_name(read):
+    assert read("m.csv", HEADER + "\xe9,go,e\u0301,0.5,0\ne\u0301,go,\xe9,0.5,0").states == ("\xe9",)
 
 
 def test_terminated_rows_pay_and_stop(read):
@@ -111,6 +121,7 @@ def test_the_rest_of_the_file_settles_a_separator(read, rows, reward):
         (HEADER + "1,go,1.0,1,0", "line 2: the next state '1.0' has no row"),
         (CLEAN.replace("H,Idle", ",Idle"), "line 4: the state is missing"),
         (CLEAN.replace("H,1,0", "H,1,"), "line 8: the reward is missing. Write 0"),
+        (CLEAN + "Total,,,,11\n", "line 9: .* 'Total' terminal, but nothing leads there"),
         (CLEAN + "L,,,,\n", "line 9: a row with no action makes 'L' terminal"),
         ("Title\n\n" + CLEAN.replace("0.7", "0.6"), "line 7, state 'L', action 'Deliver': probabilities sum to 0.9"),
         (CLEAN.replace("-6", "NaN"), "line 6, state 'L', action 'Deliver', reward: 'NaN' is not a finite number"),
