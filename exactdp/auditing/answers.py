@@ -95,10 +95,10 @@ class Names:
         return sorted({self.action(s, name) for name in (given if is_listing(given) else [given])})
 
     def by_state(self, given: Any) -> Iterable[tuple[int, Any]]:
-        """The entries of a mapping, or of a sequence in the model's order, that aren't None."""
+        """The entries of a mapping, or of a sequence in the model's order."""
         mdp = self.mdp
         if (items := _items(given)) is not None:
-            return ((self.state(state), entry) for state, entry in items if entry is not None)
+            return ((self.state(state), entry) for state, entry in items)
         if not is_listing(given) or isinstance(given, Set):
             raise InvalidArgument(f"found {quoted(given)}. Give a mapping by state, or a list in the model's order.")
         entries = list(given)
@@ -107,7 +107,7 @@ class Names:
                 f"{len(entries):,} entries for {len(mdp.states):,} states. Give one for each, or name their states."
             )
         states = mdp.acting.values() if len(entries) == len(mdp.acting) else range(len(mdp.states))
-        return ((s, entry) for s, entry in zip(states, entries) if entry is not None)
+        return zip(states, entries)
 
     @cached_property
     def all_actions(self) -> Sequence[Any]:
@@ -139,6 +139,7 @@ class Answers:
         self.policy: dict[int, Choice] = {}
         self.optimal_actions: dict[int, list[int]] = {}
         self.stages: dict[int, Answers] = {}  # by the steps to go, or the sweep
+        self.blanks: set[int] = set()  # states listed without a value, which is how JSON and pandas write NaN
         self.has_gain = False  # the values were called gains
         self.computed = False  # a program printed it, so even its short decimals carry a program's error
         self.notes: list[str] = []
@@ -158,7 +159,7 @@ class Answers:
         """Take over another answer's entries."""
         if other.mdp.states != self.mdp.states or other.mdp.action_names != self.mdp.action_names:
             raise InvalidArgument("these answers were read for another model. Read them again for this one.")
-        for part in "values", "bias", "q_values", "policy", "optimal_actions":
+        for part in "values", "bias", "q_values", "policy", "optimal_actions", "blanks":
             getattr(self, part).update(getattr(other, part))
         for k, stage in other.stages.items():
             self.stage(k).update(stage)
@@ -197,7 +198,9 @@ class Answers:
 
     def _acting(self, given: Any) -> Iterable[tuple[int, Any]]:
         """Arrays have something for a terminal state too, which means nothing."""
-        return ((s, x) for s, x in self.names.by_state(given) if self.mdp.states[s] in self.mdp.acting)
+        return (
+            (s, x) for s, x in self.names.by_state(given) if x is not None and self.mdp.states[s] in self.mdp.acting
+        )
 
     def _figure(self, given: Any, s: int, a: int | None = None) -> Figure:
         try:
@@ -211,7 +214,11 @@ class Answers:
             given = list(given)
             if given and all(map(is_listing, given)):  # a grid or a column, row by row
                 given = [entry for row in given for entry in row]
-        figures.update((s, self._figure(entry, s)) for s, entry in self.names.by_state(given))
+        for s, entry in self.names.by_state(given):
+            if entry is None:
+                self.blanks.add(s)
+            else:
+                figures[s] = self._figure(entry, s)
 
     def _add_q_values(self, given: Any) -> None:
         if isinstance(given, Mapping) and not any(is_listing(entry) for entry in given.values()):

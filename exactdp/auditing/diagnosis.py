@@ -21,7 +21,7 @@ from exactdp.model import FrozenMap
 from exactdp.numbers import read_number
 from exactdp.progress import report
 
-WORK = 10**9  # for an effort of 1: see Budget
+WORK, WORK_PER_OUTCOME = 10**9, 600  # for an effort of 1: about a second, and a few hundred sweeps
 NONE_FITS = "No known mistake reproduces these figures."
 _NAMED_STATES = 8
 
@@ -34,9 +34,10 @@ def diagnose(
         return [], [NONE_FITS]
     settled = question.query.goal | question.query.avoid  # where Q-values are a convention
     clues = [c for c in clues if c.wrong or (is_finite(c.exact) and (c.action is None or c.state not in settled))]
+    budget = Budget(effort * (WORK + WORK_PER_OUTCOME * len(question.mdp.flat.target)))
     try:
         with np.errstate(all="ignore"):
-            return _Inquiry(question, clues, policy, truth, Budget(WORK * effort)).run()
+            return _Inquiry(question, clues, policy, truth, budget).run()
     except (OverflowError, np.linalg.LinAlgError):
         return [], ["No mistakes were tried, because they are replayed in floats, which can't hold these numbers."]
 
@@ -64,7 +65,9 @@ class _Inquiry:
 
     def run(self) -> tuple[list[Diagnosis], list[str]]:
         found = next(filter(None, self._rounds()), [])
-        notes = [] if found else [NONE_FITS]
+        notes = (
+            [] if found else ["No mistake that was tried reproduces these figures." if self.unfinished else NONE_FITS]
+        )
         if self.doubtful and not found:
             notes = ["No mistake is named, because the figures are too few or too short to rule out a lucky fit."]
         if self.unfinished:
@@ -97,7 +100,7 @@ class _Inquiry:
         return found
 
     def _afforded(self, make: Callable[[], Iterable[Suspect]]) -> Iterator[Suspect]:
-        making = 4 * self.right.sweep_cost
+        making = 2 * self.right.sweep_cost
         self.budget.spend(making)
         for suspect in make():
             yield suspect

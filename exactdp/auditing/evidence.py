@@ -47,6 +47,7 @@ class Evidence:
         given = self._places < n
         values = np.where(method.ends, method.start, np.nan)
         values[self._places[given]] = self.figures[given]
+        self.has_fractions = bool((np.abs(self.figures - np.round(self.figures)) > self.slack)[given].any())
         if given.any() and not np.isnan(values).any():
             self.values = values
 
@@ -67,11 +68,14 @@ class Evidence:
 
     def rules_out_limit(self, method: Method) -> bool:
         """Do the values move too much in one sweep to be near the method's fixed point?"""
-        if self.values is None or method.contraction > 1 or method.in_place:
+        if self.values is None or method.whole:
             return False
         values = np.where(method.held, method.start, self.values)
-        moved = np.abs(method.backup(values)[0] - values)[~method.ends]
-        return bool(moved.max(initial=0) > 2 * self.slack.max()) and not (method.ends & ~method.held).any()
+        moved = np.abs(method.but(in_place=False).backup(values)[0] - values)[~method.ends]
+        return (
+            bool(moved.max(initial=0) > (1 + method.contraction) * self.slack.max())
+            and not (method.ends & ~method.held).any()
+        )
 
     def convinces(self, sweep: Sweep, log_guesses: float) -> bool:
         """Is this fit more than luck, given that it is the best of so many guesses?

@@ -1,5 +1,6 @@
 """Run a solver on generated models, audit each answer, and shrink the first model on which it fails."""
 
+import tempfile
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -7,6 +8,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import hypothesis
+from hypothesis.configuration import set_hypothesis_home_dir
 
 from exactdp.algorithms.stopping import read_count, read_option
 from exactdp.auditing.answers import Answers
@@ -86,7 +88,12 @@ def fuzz_command(
             raise InvalidArgument(f"{field} has no value here. Choose the criterion {' or '.join(criteria)}.")
     if models.criterion == "horizon" and not any("{horizon}" in str(word) for word in argv):
         raise InvalidArgument("the command isn't told the horizon. Put {horizon} among its arguments.")
-    return _Campaign(command, models, seed, tolerance).run(examples)
+    with tempfile.TemporaryDirectory(prefix="exactdp-") as folder:
+        set_hypothesis_home_dir(folder)  # or it would leave its cache in a project that may not be Python's
+        try:
+            return _Campaign(command, models, seed, tolerance).run(examples)
+        finally:
+            set_hypothesis_home_dir(None)
 
 
 class _Failed(NamedTuple):

@@ -26,6 +26,7 @@ from exactdp.numbers import to_decimal, to_fraction
 from exactdp.solvers import MAX_DIGITS
 
 ENCLOSURE_DIGITS = 30  # beyond the size of the rewards
+WORTHWHILE_DIGITS = 10**7  # past so many in all, bounds judge decimals as well as the exact answer, and far sooner
 
 
 def audit(
@@ -49,7 +50,7 @@ def audit(
     start: Any = None,
     of_policy: Any = None,
     effort: object = 1,
-    max_digits: int = MAX_DIGITS,
+    max_digits: int | None = None,
 ) -> Report:
     """Judge values, Q-values, a policy or any part of them, and name the mistake behind wrong figures.
 
@@ -69,7 +70,7 @@ def audit(
     criterion = {"horizon": horizon, "terminal_values": terminal_values, "reach": reach, "avoid": avoid, "until": until}
     question = ask(mdp, average=average, sweeps=sweeps, in_place=in_place, start=start, **criterion)
     absolute = read_tolerance(tolerance)
-    work = read_option("effort", effort, lambda x: x >= 0, "a multiple of the usual work, such as 10, or 0")
+    work = read_option("effort", effort, lambda x: 0 <= x <= 10**9, "a multiple of the usual work, such as 10, or 0")
     with without_collection():
         if of_policy is not None:
             question = question._replace(followed=_whole_policy(mdp, of_policy))
@@ -81,11 +82,16 @@ def audit(
         for part, entries in (value_part, values), ("q_values", q_values), ("policy", policy), ("bias", bias):
             given.add(part, entries)
         given.add_stages(stages)
-        floor = _reward_size(question)
-        limits = Limits(max_digits, ENCLOSURE_DIGITS + len(str(int(1 / floor))) - 1)
-        return _Audit(question, given, Tolerance(absolute, floor, given.computed), limits).report(
-            float(min(work, 10**9))
-        )
+        allowed = Tolerance(absolute, _reward_size(question), given.computed)
+        return _Audit(question, given, allowed, _limits(question, given, allowed, max_digits)).report(float(work))
+
+
+def _limits(question: Question, given: Answers, tolerance: Tolerance, max_digits: int | None) -> Limits:
+    figures = [*given.values.values(), *given.q_values.values()]
+    is_rough = tolerance.absolute != 0 and (tolerance.absolute or all(x.unit or not x.number for x in figures))
+    if max_digits is None:
+        max_digits = WORTHWHILE_DIGITS if is_rough and question.query.criterion == "discounted" else MAX_DIGITS
+    return Limits(max_digits, ENCLOSURE_DIGITS + len(str(int(1 / tolerance.floor))) - 1)
 
 
 def _whole_policy(mdp: MDP, given: Any) -> Drawn:
@@ -140,6 +146,9 @@ class _Audit:
     def __init__(self, question: Question, given: Answers, tolerance: Tolerance, limits: Limits) -> None:
         self.question, self.tolerance, self.limits = question, tolerance, limits
         self.notes = [*question.mdp.notes, *given.notes]
+        if blanks := [state for state, s in question.mdp.acting.items() if s in given.blanks and s not in given.values]:
+            others = f" and {len(blanks) - 1:,} more" * (len(blanks) > 1)
+            self.notes.append(f"The value is blank for state {quoted(blanks[0])}{others}, and so was not compared.")
         self.stages = _by_stage(question, given)
         self.at = truths(question, limits)
 

@@ -68,7 +68,7 @@ class Method:
     chances: Floats | None = None  # by row: a policy to follow, instead of taking the best action
     in_place: bool = False
     stored: Callable[[Any], Any] | None = None  # what happens to a value on its way into the array
-    jumps: bool = False  # ``stored`` is not continuous, so that the sweeps are no contraction
+    whole: bool = False  # ``stored`` gives integers, so it is not continuous, and the sweeps are no contraction
 
     def but(self, **changes: Any) -> "Method":
         """This method with some changes."""
@@ -123,7 +123,7 @@ class Method:
     @property
     def contraction(self) -> float:
         """A sweep multiplies the distance between two value functions by at most this."""
-        return np.inf if self.jumps else self.discount * self.mass
+        return np.inf if self.whole else self.discount * self.mass
 
     @cached_property
     def sweep_cost(self) -> float:

@@ -118,8 +118,8 @@ def clipped_at_zero(m: Method) -> Ways:
 
 @mistake("Values were truncated to integers, as when they are stored in an integer array")
 def truncated_to_integers(m: Method) -> Ways:
-    for whole in _truncate, np.trunc:
-        yield m.but(stored=whole, jumps=True)
+    for cut in _truncate, np.trunc:
+        yield m.but(stored=cut, whole=True)
 
 
 @mistake("The last actions of a state were never tried")

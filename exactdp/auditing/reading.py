@@ -216,6 +216,7 @@ def _add_sheet(answers: Answers, sheet: Sheet, unit: str) -> None:
             s = answers.names.state(row["state"])
             for name in [*parts, *wide]:
                 if (cell := row[name]) in _BLANKS and answers.names.find_action(s, cell) is None:
+                    answers.blanks.update([s] * (name in ("values", "gain")))
                     continue
                 action = wide.get(name, row["policy"] if name == "q_values" else None)
                 before, earlier = seen.setdefault((k, s, name, action), (line, cell))

@@ -31,6 +31,8 @@ class Replay(NamedTuple):
 
     def end(self, method: Method, budget: Budget) -> Sweep | None:
         """The method's own answer to the question, if that fits."""
+        if method.whole and self.evidence.has_fractions:
+            return None
         if self.steps is None:
             sweep = self._limit(method, budget)
         else:
@@ -40,6 +42,8 @@ class Replay(NamedTuple):
 
     def stop(self, method: Method, budget: Budget) -> Stop | None:
         """The first sweeps that fit."""
+        if method.whole and self.evidence.has_fractions:
+            return None
         found, least = None, np.inf
         for sweep, _ in islice(self._promising(method, budget), None if self.steps is None else 2 * self.steps + 10):
             if (misfit := self.evidence.misfit(sweep)) <= 1:
@@ -60,7 +64,17 @@ class Replay(NamedTuple):
                 return None
             if method.contraction < 1 and method.is_small and method.stored is None:
                 return method.but(in_place=False).fixed_point(budget)
+            if method.contraction < 1:
+                return self._limit_of_contraction(method, budget)
         return next((sweep for sweep, settled in self._promising(method, budget) if settled), None)
+
+    def _limit_of_contraction(self, method: Method, budget: Budget) -> Sweep | None:
+        """It is the same from any start, so begin at the answer's own values."""
+        if (values := self.evidence.values) is not None:
+            method = method.but(start=np.where(method.held, method.start, values))
+        close = self.evidence.slack.min() * (1 - method.contraction) / 100
+        sweeps = self._promising(method.but(in_place=False), budget)
+        return next((sweep for sweep, settled in sweeps if settled or np.abs(sweep.change).max() <= close), None)
 
     def _gives_gains(self, method: Method) -> bool:
         return self.average and method.discount == 1

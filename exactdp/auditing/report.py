@@ -13,7 +13,7 @@ from exactdp.numbers import Value, abbreviated, to_decimal, to_fraction
 Part = Literal["value", "bias", "q_value", "action", "optimal_actions"]
 Verdict = Literal["right", "wrong", "cut off", "never finishes"]
 
-_SHOWN = 3
+_PYTEST_WIDTH = 240  # pytest cuts the middle out of a longer repr
 
 
 def shown(x: Any) -> Value:
@@ -117,7 +117,10 @@ class Report(Displayable):
         return self.ok
 
     def __repr__(self) -> str:
-        # pytest shows the two ends of a long repr, so the verdict comes first and the diagnosis last.
         wrong = self.wrong
-        shown = [repr(entry)[1:-1] + "." for entry in wrong[:_SHOWN]] + ["…"] * (len(wrong) > _SHOWN)
-        return f"<Report: {' '.join([self.summary, *shown, *map(str, self.diagnoses[:1])])}>"
+        found = [str(diagnosis).partition(". ")[0].removesuffix(".") + "." for diagnosis in self.diagnoses[:1]]
+        for count in range(min(len(wrong), 5), -1, -1):
+            listed = [repr(entry)[1:-1] + "." for entry in wrong[:count]] + ["…"] * (count < len(wrong))
+            if len(text := f"<Report: {' '.join([self.summary, *listed, *found])}>") <= _PYTEST_WIDTH:
+                break
+        return text

@@ -42,7 +42,7 @@ class Limits(NamedTuple):
 
 def number(x: Value) -> Number:
     """A result's value, ready for fast arithmetic."""
-    return x if isinstance(x, float) else mpq(x.numerator, x.denominator)
+    return x if isinstance(x, float) else mpq(x)
 
 
 def restricted(mdp: MDP, policy: Drawn) -> MDP:

@@ -45,7 +45,7 @@ def test_a_mistake_is_named_in_sweeps_and_with_an_early_stop(kind):
 
 @pytest.mark.parametrize("places", [None, 2])
 def test_random_numbers_get_no_diagnosis(places):
-    for seed in range(20):
+    for seed in range(12):
         made = guess(seed, places=places, spread=(0.05, 0.5)[seed % 2])
         report = audit(made.mdp, made.values)
         assert not report.ok

@@ -98,6 +98,8 @@ def test_arguments_add_to_a_file_and_override_it(tmp_path):
 
 def test_what_was_not_compared_is_said(tmp_path):
     assert "'comment'" in audited(tmp_path, "a.csv", "state,value,comment\nH,36.76,easy").notes[0]
+    assert "blank for state 'L'" in audited(tmp_path, "a.csv", "state,value\nH,36.76\nL,").notes[0]
+    assert "blank for state 'L'" in audited(tmp_path, "a.json", "[36.76, null]").notes[0]
 
 
 @pytest.mark.parametrize(

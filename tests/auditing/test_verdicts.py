@@ -85,6 +85,8 @@ def test_the_report():
     assert pickle.loads(pickle.dumps(report)) == report
     assert "36.7649" in str(report)
     assert "625/17" in str(report)
+    assert len(brief := repr(audit(example("forest"), [5.05197, 8.29197, 12.29197]))) <= 240  # or pytest cuts it
+    assert "stopped after sweep 4" in brief
     assert len(repr(audit(worth("1e-9999"), [Fraction(7**200_000, 3)]))) < 200
 
 
