@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from gmpy2 import mpz
 
 from exactdp.engine import discounted
-from exactdp.engine.limits import Budget
+from exactdp.errors import TooLarge
 from exactdp.kernel.discounted import gaps
 from exactdp.model import MDP
 from exactdp.model.certificate import Certificate, Query
@@ -21,7 +21,8 @@ def candidates(mdp: MDP, query: Query, max_digits: int, digits: int) -> Iterator
     # Rounding V by δ moves ‖TV − V‖ by 2δ, and that must stay well below (1 − γ) times the radius.
     spare = mpz(10) ** mpz(int(16 / (1 - query.discount))).num_digits()
     d, radius = int(mpz(10) ** digits * spare), int(spare // 2)
-    Budget(max_digits).spend(mdp.size * d.bit_length())
+    if mdp.size * digits > max_digits:
+        raise TooLarge(f"the bounds would pass the limit of {max_digits:,} digits in all. Ask for fewer digits.")
 
     def certificate(policy: Any, x: list[int], suspects: Iterable[int]) -> Certificate:
         undecided = [False] * mdp.size
@@ -33,13 +34,19 @@ def candidates(mdp: MDP, query: Query, max_digits: int, digits: int) -> Iterator
         return Certificate(query, (policy,), {"values": x, "undecided": undecided, "radius": [radius]}, d)
 
     task = discounted.whole_task(mdp, query, max_digits)
-    if guide := discounted.whole_guide(task):
+    if (guide := discounted.whole_guide(task)) and guide.exact_task:
         residual_bits = radius.bit_length() - d.bit_length() - spare.bit_length() - 1
         for estimate in _estimates(guide, d, residual_bits, width_bits=-digits * log2(10)):
             yield certificate(*estimate)
-    for exact in discounted.candidates(mdp, query, max_digits):
-        rounded = [int(x * d // exact.denominator) for x in exact.vectors["values"]]
-        yield certificate(exact.policies[0], rounded, task.states)
+    try:
+        for exact in discounted.candidates(mdp, query, max_digits):
+            rounded = [int(x * d // exact.denominator) for x in exact.vectors["values"]]
+            yield certificate(exact.policies[0], rounded, task.states)
+    except TooLarge:
+        raise TooLarge(
+            f"floats can't guide the search for these bounds, and exact work would pass the limit of {max_digits:,} "
+            "digits. Use a discount further from 1, or raise max_digits (--max-digits)."
+        ) from None
 
 
 def _estimates(guide: "Guide", d: int, residual_bits: int, width_bits: float) -> Iterator[tuple[Any, Any, Any]]:

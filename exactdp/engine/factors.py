@@ -1,7 +1,8 @@
 """Solving one sparse system in floats, many times over. A system that floats can't solve gives NaN."""
 
 from collections.abc import Callable
-from functools import cache
+from contextlib import nullcontext
+from functools import cache, partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -17,6 +18,9 @@ from exactdp.engine.transitions import Array
 _DENSE = 90  # up to this size dense methods are quickest, and BLAS starts no threads, which stall on a busy machine
 _ALWAYS_LU = 800  # up to this size, no graph fills in enough to matter
 _OWN_FACTORS = 200  # a component of this size is worth an ordering of its own
+_HUB = 1000
+_WIDE = 150  # from this width on, the factors have dense parts that are worth handling in panels
+_WIDEST_LU = 3000
 _ITERATIONS = 3000
 
 
@@ -33,12 +37,27 @@ def factor(matrix: csr_array, solves: float = 1) -> Factors:
     """Factor the matrix of one component, or prepare to iterate, whichever is cheaper for this many solves."""
     n = matrix.shape[0]
     if n <= _DENSE:
-        return _dense(matrix, solves)
+        return _dense(matrix, invert=solves > 10)
+    if matrix.nnz > n * n / 10:
+        with _thread_pools().limit(limits=1):
+            return _dense(matrix, invert=False)
     # LU fills in a dense square about as wide as the graph. In a random graph, that is a fifth of the states.
-    width = min(_width(matrix), _width(matrix.T.tocsr())) if n > _ALWAYS_LU and matrix.nnz < n * n / 20 else 0
-    if width**3 / 30 + solves * width**2 > solves * 100 * (matrix.nnz + 20_000):
-        return _iterative(matrix)
-    return _sparse_lu(matrix, "COLAMD")
+    width = min(_width(matrix), _width(matrix.T.tocsr())) if n > _ALWAYS_LU else 0
+    # MMD fills in least, but takes quadratic time where one state has very many neighbours.
+    hub = max(np.bincount(matrix.indices).max(), np.diff(matrix.indptr).max()) > _HUB
+    direct = partial(_sparse_lu, matrix, "COLAMD" if hub else "MMD_AT_PLUS_A", wide=width > _WIDE)
+    if width**3 + solves * width**2 < solves * 200 * (matrix.nnz + 20_000):  # both roughly in nanoseconds
+        return direct()
+    iterative = _iterative(matrix)
+    if width > _WIDEST_LU:
+        return iterative
+    fallback = cache(direct)
+
+    def solve(b: Array) -> Array:
+        stalled = fallback.cache_info().currsize or np.isnan(x := iterative.solve(b)).any()
+        return fallback().solve(b) if stalled else x
+
+    return iterative._replace(solve=solve)
 
 
 def factor_chain(graph: csr_array) -> tuple[Callable[[Array], Array], bool]:
@@ -96,18 +115,26 @@ def _singular(matrix: csr_array) -> Factors:
     return Factors(matrix, lambda b: np.full(len(b), np.nan), lambda: 0)
 
 
-def _dense(matrix: csr_array, solves: float) -> Factors:
+def _dense(matrix: csr_array, *, invert: bool) -> Factors:
     lu, pivots, zero_pivot = lapack.dgetrf(matrix.toarray())
     if zero_pivot:
         return _singular(matrix)
-    solve = lapack.dgetri(lu, pivots)[0].dot if solves > 10 else lambda b: lapack.dgetrs(lu, pivots, b)[0]
+    solve = lapack.dgetri(lu, pivots)[0].dot if invert else lambda b: lapack.dgetrs(lu, pivots, b)[0]
     return Factors(matrix, solve, lambda: _log2_product(lu.diagonal()))
 
 
-def _sparse_lu(matrix: csr_array, ordering: str) -> Factors:
+def _sparse_lu(matrix: csr_array, ordering: str, *, wide: bool = False) -> Factors:
     """SuperLU's factors. They are those of the transpose, whose columns are these rows, and need no pivoting."""
     try:
-        lu = splu(matrix.T, ordering, diag_pivot_thresh=0.01, panel_size=1, relax=1, options={"Equil": False})
+        with _thread_pools().limit(limits=1) if wide else nullcontext():
+            lu = splu(
+                matrix.T,
+                ordering,
+                diag_pivot_thresh=0.01,
+                panel_size=10 if wide else 1,
+                relax=1,
+                options={"Equil": False, "SymmetricMode": True},
+            )
     except RuntimeError:
         return _singular(matrix)
     return Factors(matrix, lambda b: lu.solve(b, "T"), lambda: _log2_product(lu.U.diagonal()))

@@ -9,11 +9,11 @@ from scipy.sparse.csgraph import dijkstra
 
 from exactdp.engine.factors import factor_chain
 from exactdp.engine.graphs import component_numbers
+from exactdp.engine.limits import FARTHEST, NEARLY_ONE
 from exactdp.engine.transitions import Array, Transitions, ranges
 from exactdp.progress import report
 
 NOISE = 2.0**-44  # a relative gap below this may be rounding
-_FARTHEST = 1 - 1e-10  # floats can't tell a discount nearer to 1 from 1, and its best policy is likely the same
 _LONGEST_STAY = 1e12
 _ROUNDS = 200
 _CRAWLING = (4, 8, 16, 32, 64)  # a search that takes this many rounds may be crawling
@@ -93,7 +93,7 @@ class FloatModel:
         solve, direct = factor_chain(graph)
         # A poor policy can take 10^20 steps to leave. Floats get its values wrong, but a slight discount shows the way.
         if self.leaks is not None and not np.abs(solve(np.ones(self.size))).max() < _LONGEST_STAY:
-            solve, direct = factor_chain(graph * _FARTHEST)
+            solve, direct = factor_chain(graph * FARTHEST)
         return solve(rewards[policy]), direct
 
     def optimize(self, rewards: Array, policy: Array | None, sweeps: int = 8) -> Guess | None:
@@ -166,6 +166,6 @@ def float_model(t: Transitions, rows: Array, discount: Fraction, prize: Array | 
         leaks, first_edge = np.diff(kept) < np.diff(first_edge), kept
         target, probability = position[target[inside]], probability[inside]
     if discount < 1:
-        probability *= min(float(discount), _FARTHEST)
+        probability *= float(discount if discount <= FARTHEST else NEARLY_ONE)
     steps = csr_array((probability, target, first_edge), (len(rows), position[-1] + 1))
     return FloatModel(steps, position[t.owner[rows]].astype(np.intp), leaks if discount == 1 else None), rewards, shift

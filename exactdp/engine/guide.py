@@ -10,6 +10,7 @@ from exactdp.engine.exact.chains import equation
 from exactdp.engine.floats import NOISE, FloatModel, Guess, float_model
 from exactdp.engine.graphs import component_numbers, components_of_graph
 from exactdp.engine.integers import IntegerMatrix
+from exactdp.engine.limits import FARTHEST
 from exactdp.engine.lumping import Lumps, lumps
 from exactdp.engine.sharpening import Level, sharpen
 from exactdp.engine.task import Task
@@ -36,7 +37,8 @@ class Guide:
         self._place = np.empty(t.row_count, int)
         self._place[rows] = np.arange(len(rows))
         self.doubt = _DOUBT if task.discount == 1 else max(_DOUBT, 16 * NOISE / max(float(1 - task.discount), NOISE))
-        self.exact_task, self._looks = exact_task, 0 if exact_task else _CLOSER_LOOKS
+        self.exact_task = exact_task and not FARTHEST < task.discount < 1
+        self._looks = 0 if self.exact_task else _CLOSER_LOOKS
 
     def inner(self, policy: Sequence[int]) -> Array:
         """The kernel's action numbers, as rows of ``model``."""
@@ -90,7 +92,7 @@ class Guide:
         """A closer look each time. In the end the exact iteration goes on alone, so it is sure to finish."""
         self._looks += 1
         guess = self.model.optimize(self.rewards, self.inner(policy)) if self._looks <= _CLOSER_LOOKS else None
-        if guess is None or self.doubt >= 1:
+        if guess is None:
             return policy
         return self.outer(self._settled(guess, patience=3**self._looks, start=self.inner(policy)), policy)
 

@@ -1,9 +1,13 @@
 """The sizes at which the engine changes its method, or gives up."""
 
+from fractions import Fraction
+
 from exactdp.errors import TooLarge
 
 SMALL = 24  # up to this many states, plain Python finishes before SciPy could be imported
 MAX_DIGITS = 500_000_000  # of all the numerators of an answer together: about 200 MB
+FARTHEST = 1 - 1e-10  # floats can't follow a discount that is nearer to 1
+NEARLY_ONE = 1 - Fraction(1, 10**7)  # they use this one instead, whose best policy is usually the same
 
 
 class Budget:
@@ -22,6 +26,6 @@ class Budget:
     def refusal(self, cause: str) -> TooLarge:
         """The error for an answer or a job that is past the limit."""
         return TooLarge(
-            f"{cause} the limit of {self.max_digits:,} digits in all. For a discount below 1, "
+            f"{cause} the limit of {self.max_digits:,} digits in all. For a discount below 1 and no horizon, "
             "enclose(mdp, digits=30) (--digits 30) gives proved bounds instead. Or raise max_digits (--max-digits)."
         )

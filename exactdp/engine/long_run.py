@@ -1,13 +1,12 @@
 """Certificates for average reward and for discount 1, by Veinott's policy iteration on three nested equations."""
 
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 
 from exactdp.engine.components import Components, is_closed
 from exactdp.engine.discounted import myopic_policy, whole_guide, whole_task
 from exactdp.engine.exact.blocks import solver
 from exactdp.engine.exact.chains import Chain, Positions, Values, equation
-from exactdp.engine.limits import Budget
+from exactdp.engine.limits import NEARLY_ONE, Budget
 from exactdp.engine.task import Task
 from exactdp.kernel.long_run import Expansion, finer_gap
 from exactdp.kernel.model import Vector
@@ -15,7 +14,6 @@ from exactdp.kernel.scaling import Row
 from exactdp.model import MDP
 from exactdp.model.certificate import Certificate, Query
 
-_NEARLY_ONE = 1 - Fraction(1, 10**7)  # the best policy for this discount is usually the best in the limit
 VECTORS = ("gain", "bias", "next_term")
 
 
@@ -87,7 +85,7 @@ class _LongRunTask(Task):
 
 def candidates(mdp: MDP, query: Query, max_digits: int) -> Iterator[Certificate]:
     """Certificates to try, of which the last is right."""
-    task, n = _LongRunTask(*whole_task(mdp, query._replace(discount=_NEARLY_ONE), max_digits)), mdp.size
+    task, n = _LongRunTask(*whole_task(mdp, query._replace(discount=NEARLY_ONE), max_digits)), mdp.size
     guide = whole_guide(task, exact_task=False)
 
     def certify(policy: list[int], x: Vector, d: int) -> Certificate:

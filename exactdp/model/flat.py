@@ -29,6 +29,10 @@ class Flat(NamedTuple):
         """The outcomes of one row."""
         return range(self.first_outcome[row], self.first_outcome[row + 1])
 
+    def action(self, row: int, numbers: Sequence[Any]) -> list[tuple[Any, int, Any]]:
+        """One row as the kernel takes it, with ``numbers`` standing for the formulas."""
+        return [(numbers[self.probability[k]], self.target[k], numbers[self.reward[k]]) for k in self.span(row)]
+
     def nested(self, numbers: Sequence[Any]) -> Iterator[list[Action]]:
         """Each state's actions as the kernel takes them, with ``numbers`` standing for the formulas."""
         states = list(range(len(self.first_row) - 1))  # so that outcomes share one int object for each state

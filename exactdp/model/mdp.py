@@ -144,11 +144,8 @@ class MDP(Displayable):
     def outcomes(self, state: State, action: ActionName) -> tuple[tuple[Formula, State, Formula], ...]:
         """Each (probability, next state, reward) of an action. The next state may be ``END``."""
         s = self.index(state)
-        flat, numbers = self.flat, self.numbers
-        return tuple(
-            (numbers[flat.probability[k]], self.state_name(flat.target[k]), numbers[flat.reward[k]])
-            for k in flat.span(flat.first_row[s] + self.action_index(s, action))
-        )
+        row = self.flat.first_row[s] + self.action_index(s, action)
+        return tuple((p, self.state_name(t), r) for p, t, r in self.flat.action(row, self.numbers))
 
     def payoff(self, state: State) -> Formula | None:
         """What a terminal state is worth, if it has a payoff of its own."""

@@ -105,8 +105,11 @@ def read_policy(mdp: MDP, policy: Any) -> list[int]:
 def following(mdp: MDP, policy: Any) -> MDP:
     """The model whose only action, in each state, is to follow the policy."""
     with without_collection():
-        drawn = [[mpq(chance) for chance in own] for own in read_chances(mdp, policy)]
-        rows = [row for actions in policy_model(mdp.kernel_model, drawn) for row in actions]
+        flat, exact = mdp.flat, [mpq(mdp.fixed(x)) for x in mdp.numbers]
+        # Most policies take few of the actions, so only those are looked up.
+        taken = [{a: mpq(chance) for a, chance in enumerate(own) if chance} for own in read_chances(mdp, policy)]
+        model = [[flat.action(first + a, exact) for a in own] for first, own in zip(flat.first_row, taken)]
+        rows = [row for actions in policy_model(model, [list(own.values()) for own in taken]) for row in actions]
         first_outcome = [0]
         for row in rows:
             first_outcome.append(first_outcome[-1] + len(row))

@@ -33,14 +33,31 @@ def solver(matrix: Matrix, budget: Budget) -> Solver:
     multiple = mpz(lcm(*set(divisors)))
     matrix = [row if g == 1 else {j: entry // g for j, entry in row.items()} for row, g in zip(matrix, divisors)]
     refinement = Refinement(matrix, budget)
+    refine = refinement.solve if refinement.step else _around_last(matrix, lambda new: Refinement(new, budget).solve)
 
     def solve(b: Sequence[int]) -> tuple[list[int], int]:
         b = [entry * (multiple // g) for entry, g in zip(b, divisors)]
         try:
-            x, d = refinement.solve(b)
+            x, d = refine(b)
         except FloatsFail:
             x, d = _without_floats(matrix, b, budget)
         return x, d * multiple
+
+    return solve
+
+
+def _around_last(matrix: Matrix, prepare: Callable[[Matrix], Solver]) -> Solver:
+    """Solve for the last unknown, and for the others' differences from it.
+
+    With a discount near 1, all the unknowns are huge and nearly equal. Floats fail on those, but not on these.
+    """
+    last, leaks = len(matrix) - 1, [sum(row.values()) for row in matrix]
+    magnifier = max(min((row[i] // leak for i, (row, leak) in enumerate(zip(matrix, leaks)) if leak > 0), default=1), 1)
+    solve_differences = prepare([row | {last: leak * magnifier} for row, leak in zip(matrix, leaks)])
+
+    def solve(b: Sequence[int]) -> tuple[list[int], int]:
+        (*differences, level), d = solve_differences(b)
+        return [level * magnifier + difference for difference in [*differences, 0]], d
 
     return solve
 

@@ -28,7 +28,7 @@ class FloatsFail(Exception):
 
 
 class Refinement:
-    """Solves A x = b exactly, for a square integer matrix A with a positive diagonal."""
+    """Solves A x = b exactly, for a square integer matrix A."""
 
     def __init__(self, matrix: Matrix, budget: Budget) -> None:
         self.n, self.budget = len(matrix), budget

@@ -1,0 +1,32 @@
+"""Run the benchmarks, and print their tables in Markdown."""
+
+import argparse
+from pathlib import Path
+
+import exactdp
+from tests.benchmarks import criteria, features, floats, readers, storm, symbolic, workloads
+from tests.benchmarks.timing import solved
+
+PARTS = {
+    "standard": lambda given: storm.standard(given.seed),
+    "qvbs": lambda given: storm.qvbs(given.qvbs) if given.qvbs else print("\nFor QVBS, give --qvbs FOLDER."),
+    "large": lambda given: floats.large(given.seed),
+    "small": lambda given: floats.small(given.seed),
+    "criteria": lambda given: criteria.beside_discounted(given.seed),
+    "hard": lambda given: criteria.hard(given.seed),
+    "symbolic": lambda given: symbolic.main(),
+    "features": lambda given: features.main(),
+    "readers": lambda given: readers.main(),
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; all by default")
+    parser.add_argument("--seed", type=int, default=0, help="of the generated models")
+    parser.add_argument("--qvbs", type=Path, metavar="FOLDER", help="holds the QVBS models and queries.json")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - PARTS.keys():
+        parser.error(f"there is no part {unknown.pop()!r}")
+    solved(exactdp.MDP(*workloads.garnet(50)))  # so that imports aren't timed
+    for part in arguments.parts or PARTS:
+        PARTS[part](arguments)
