@@ -197,8 +197,12 @@ def _stop_message(stop: Stop, steps: int | None) -> str:
         return f"{message}, and should stop after {steps:,}."
     largest = np.abs(change).max()
     message += f", when values were still changing by {largest:.3g}."
-    if largest > 0 and change.max() <= largest / 1000:
-        return f"{message} None was rising, so a stopping test without an absolute value would stop here."
+    if number >= 50 and number % 50 < 2:  # some solvers start from the first sweep's values
+        return f"{message} That looks like a cap on the number of sweeps."
+    if largest < np.abs(stop.best.v).max() / 1000:
+        return message
+    if change.max() <= largest / 1000:
+        return f"{message} None was rising, so a stopping test without an absolute value may be the cause."
     if np.ptp(change) < largest / 20 and len(change) > 1:
-        return f"{message} All were changing alike, which fools a stopping test on the span."
+        return f"{message} All were changing alike, so a stopping test on the span may be the cause."
     return message

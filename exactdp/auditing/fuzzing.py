@@ -1,10 +1,12 @@
 """Run a solver on generated models, audit each answer, and shrink the first model on which it fails."""
 
+import math
 import tempfile
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain, islice, pairwise
 from typing import Any, NamedTuple
 
 import hypothesis
@@ -15,15 +17,16 @@ from exactdp.auditing.answers import Answers
 from exactdp.auditing.figures import read_tolerance
 from exactdp.auditing.judging import audit
 from exactdp.auditing.report import Report
+from exactdp.auditing.shrinking import simpler
 from exactdp.auditing.subjects import Command, Function, NoAnswer
-from exactdp.auditing.trials import Shape, Trial, trials
+from exactdp.auditing.trials import Shape, Sketch, Trial, posed, sketches
 from exactdp.errors import InvalidArgument
 from exactdp.model import MDP
 from exactdp.progress import report
 
-SHRINK_SECONDS = 30
-_WITNESS_TRIES = 12
-_WITNESS_STATES = 3
+SHRINK_SECONDS = 60
+_FIRST_BATCH, _BATCH = 25, 500
+_WITNESSES, _WITNESS_TRIES, _WITNESS_STATES = 3, 40, 3
 
 
 class FuzzFailure(AssertionError):
@@ -97,94 +100,76 @@ def fuzz_command(
 
 
 class _Failed(NamedTuple):
+    sketch: Sketch
     trial: Trial
     outcome: Answers | NoAnswer
 
-    @property
-    def size(self) -> tuple[int, int]:
-        return len(self.trial.mdp.states), len(self.trial.mdp.flat.target)
-
-
-class _Wrong(Exception):
-    """Tells Hypothesis that a trial failed."""
-
-
-class _Stop(BaseException):
-    """Ends a search. Hypothesis would take an ordinary exception for a failure, and shrink it."""
-
 
 class _Campaign:
-    """The solver is run once on each model, so that one that varies from run to run can't upset the shrinking."""
+    """The solver is run once on each model, so one that varies from run to run is reported as it was seen."""
 
     def __init__(self, subject: Function | Command, shape: Shape, seed: int, tolerance: object) -> None:
         read_tolerance(tolerance)
         self.subject, self.shape, self.seed, self.tolerance = subject, shape, read_count("seed", seed), tolerance
         self.tried: dict[tuple[Any, ...], _Failed | None] = {}
-        self.smallest: _Failed | None = None
-        self.deadline = float("inf")
+        self.deadline = math.inf
 
     def run(self, examples: int) -> int:
         __tracebackhide__ = True
-        self._search(trials(self.shape), read_count("examples", examples, 1), self._shrinking)
-        if self.smallest is None:
+        failed = next(self._failures(self._batches(read_count("examples", examples, 1))), None)
+        if failed is None:
             return len(self.tried)
-        trial, outcome = self.smallest
+        self.deadline = time.monotonic() + SHRINK_SECONDS
+        while smaller := next(self._failures(simpler(failed.sketch, self.shape)), None):
+            failed = smaller
+        _, trial, outcome = failed
         verdict = None if isinstance(outcome, NoAnswer) else self._corroborated(self._audit(trial, outcome))
         code, count = self.subject.reproduction(trial, self.tolerance), len(trial.mdp.states)
-        found = str(outcome if verdict is None else verdict).strip()
-        message = (
-            f"The solver fails on a model of {count} state{'s' * (count > 1)}.\n\n{found}\n\nTo reproduce it:\n\n{code}"
-        )
+        heading = f"The solver fails on a model of {count} state{'s' * (count > 1)}."
+        message = "\n\n".join([heading, str(outcome if verdict is None else verdict).strip(), "To reproduce it:", code])
         raise FuzzFailure(message, trial.mdp, verdict, code) from getattr(outcome, "__cause__", None)
 
-    def _search(
-        self, strategy: hypothesis.strategies.SearchStrategy[Trial], examples: int, test: Callable[[Trial], None]
-    ) -> None:
-        refusals: list[Exception] = []
+    def _batches(self, count: int) -> Iterator[Sketch]:
+        """Most faults show on the first few models, so the rest are drawn only when they are needed."""
+        for start, end in pairwise(chain([0], range(_FIRST_BATCH, count, _BATCH), [count])):
+            yield from self._drawn(end - start, start)
 
-        @hypothesis.seed(self.seed)
+    def _drawn(self, count: int, batch: int, min_states: int = 1) -> list[Sketch]:
+        drawn: list[Sketch] = []
+
+        @hypothesis.seed(f"{self.seed} {batch}")
         @hypothesis.settings(
             hypothesis.settings.get_profile("default"),
-            max_examples=examples,
+            max_examples=count,
             database=None,
             deadline=None,
-            phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
-            report_multiple_bugs=False,
+            phases=[hypothesis.Phase.generate],
             suppress_health_check=list(hypothesis.HealthCheck),
-            verbosity=hypothesis.Verbosity.quiet,
         )
-        @hypothesis.given(strategy)
-        def search(trial: Trial) -> None:
-            try:
-                test(trial)
-            except InvalidArgument as refusal:  # such as a command that can't be started
-                refusals.append(refusal)
-                raise _Stop from None
+        @hypothesis.given(sketches(self.shape, min_states))
+        def collect(sketch: Sketch) -> None:
+            drawn.append(sketch)
 
-        with suppress(_Wrong, _Stop):
-            search()
-        for refusal in refusals:
-            raise refusal
+        collect()
+        return drawn
 
-    def _shrinking(self, trial: Trial) -> None:
-        if failed := self._try(trial):
-            self.deadline = min(self.deadline, time.monotonic() + SHRINK_SECONDS)
-            if self.smallest is None or failed.size <= self.smallest.size:
-                self.smallest = failed
-            raise _Wrong
-
-    def _try(self, trial: Trial) -> _Failed | None:
-        key = (trial.mdp, *trial.arguments)
-        if key not in self.tried:
+    def _failures(self, candidates: Iterable[Sketch]) -> Iterator[_Failed]:
+        for sketch in candidates:
             if time.monotonic() > self.deadline:
-                raise _Stop
-            report(f"{'shrinking a failure' if self.smallest else 'fuzzing'}: model {len(self.tried) + 1:,}")
-            try:
-                answers = _complete(self.subject.answer(trial))
-                self.tried[key] = None if self._audit(trial, answers, effort=0) else _Failed(trial, answers)
-            except NoAnswer as trouble:
-                self.tried[key] = _Failed(trial, trouble)
-        return self.tried[key]
+                return
+            trial = posed(sketch, self.shape)
+            if (key := (trial.mdp, *trial.arguments)) not in self.tried:
+                report(f"{'fuzzing' if self.deadline == math.inf else 'shrinking'}: model {len(self.tried) + 1:,}")
+                self.tried[key] = self._try(sketch, trial)
+            if failed := self.tried[key]:
+                yield failed._replace(sketch=sketch)
+
+    def _try(self, sketch: Sketch, trial: Trial) -> _Failed | None:
+        try:
+            answers = _complete(self.subject.answer(trial))
+            return None if self._audit(trial, answers, effort=0) else _Failed(sketch, trial, answers)
+        except NoAnswer as trouble:
+            return _Failed(sketch, trial, trouble)
 
     def _audit(self, trial: Trial, answers: Answers, effort: int = 1) -> Report:
         try:
@@ -194,17 +179,15 @@ class _Campaign:
 
     def _corroborated(self, verdict: Report) -> Report:
         """On a tiny model many mistakes give the same figures. Keep those that explain larger failures as well."""
-        votes = dict.fromkeys([diagnosis.kind for diagnosis in verdict.diagnoses], 0)
-
-        def vote(trial: Trial) -> None:
-            if (failed := self._try(trial)) and isinstance(failed.outcome, Answers):
-                for kind in votes.keys() & {x.kind for x in self._audit(trial, failed.outcome).diagnoses}:
-                    votes[kind] += 1
-
-        if len(votes) > 1:
-            self._search(trials(self.shape, _WITNESS_STATES), _WITNESS_TRIES, vote)
-        kept = tuple(diagnosis for diagnosis in verdict.diagnoses if votes[diagnosis.kind] == max(votes.values()))
-        return replace(verdict, diagnoses=kept)
+        if len(verdict.diagnoses) < 2:
+            return verdict
+        votes: Counter[str] = Counter()
+        larger = reversed(self._drawn(_WITNESS_TRIES, 0, _WITNESS_STATES))  # Hypothesis draws the dullest first
+        for _, trial, outcome in islice(self._failures(larger), _WITNESSES):
+            if isinstance(outcome, Answers):
+                votes.update(diagnosis.kind for diagnosis in self._audit(trial, outcome).diagnoses)
+        most = max(votes[diagnosis.kind] for diagnosis in verdict.diagnoses)
+        return replace(verdict, diagnoses=tuple(x for x in verdict.diagnoses if votes[x.kind] == most))
 
 
 def _complete(answers: Answers) -> Answers:

@@ -39,7 +39,7 @@ class Function:
             raise InvalidArgument(
                 f"{quoted(solver)} is not a function. Give one that takes a model and returns values."
             )
-        self._solver, self._unpacked = solver, "values"
+        self._solver, self._unpacked = solver, ""
 
     def answer(self, trial: Trial) -> Answers:
         """Run it."""
@@ -47,7 +47,7 @@ class Function:
             result = self._solver(trial.mdp, *trial.arguments)
         except (Exception, SystemExit) as error:
             raise NoAnswer(f"It raised {type(error).__name__}: {error}") from error
-        values, policy = result, None
+        values, policy, self._unpacked = result, None, "values"
         if isinstance(result, tuple) and len(result) == 2 and any(map(is_listing, result)):
             (values, policy), self._unpacked = result, "values, policy"
         answers = Answers(trial.mdp)
@@ -78,6 +78,8 @@ class Function:
             "}  # state: {action: [(probability, next state, reward), ...]}",
             f"mdp = exactdp.MDP(table, {settings})",
         ]
+        if not self._unpacked:  # it has never returned
+            return "\n".join([*lines, call])
         return "\n".join([*lines, f"{self._unpacked} = {call}", f"assert exactdp.audit(mdp, {', '.join(given)})"])
 
 

@@ -8,13 +8,22 @@ from hypothesis import strategies as st
 
 from exactdp.errors import InvalidArgument, quoted, suggestion
 from exactdp.model import MDP
-from exactdp.strategies import discounts, mdps, numbers
+from exactdp.strategies import discounts, mdps
 
 CRITERIA = ("discounted", "total", "horizon", "average", "reach", "until")
 MAX_HORIZON = 12
 _LEAK = Fraction(1, 10)
 
 Outcomes = list[tuple[Fraction, int, Fraction]]
+Table = list[list[Outcomes]]  # by state and action
+
+
+class Sketch(NamedTuple):
+    """A problem as it is drawn and shrunk, before it is given the end or goal that its criterion needs."""
+
+    table: Table
+    discount: Fraction
+    horizon: int
 
 
 class Trial(NamedTuple):
@@ -41,29 +50,40 @@ class Shape(NamedTuple):
     minimize: bool = False
     unrestricted: bool = False
 
+    @property
+    def largest_discount(self) -> Fraction:
+        """``max_discount``, read as any model's discount is."""
+        return MDP({0: {}}, self.max_discount).required_discount()
 
-def trials(shape: Shape, min_states: int = 1) -> st.SearchStrategy[Trial]:
+
+def sketches(shape: Shape, min_states: int = 1) -> st.SearchStrategy[Sketch]:
     """Problems whose numbers are all short decimals, so that every language reads them alike."""
     criterion = shape.criterion
     if criterion not in CRITERIA:
         raise InvalidArgument(f"the criterion {quoted(criterion)} is unknown. {suggestion(criterion, CRITERIA)}")
-    most = MDP({0: {}}, shape.max_discount).required_discount()
+    most = shape.largest_discount
     if criterion == "discounted" and most == 1:
         raise InvalidArgument("max_discount must be below 1. For no discount, give the criterion 'total'.")
     # Many solvers refuse a discount of 0, or divide by it.
     discount = discounts(max_value=most).filter(lambda x: x == most or (x > 0 and 1000 % x.denominator == 0))
+    rewards = st.integers(-2, 2) | st.integers(-10, 10)  # the small ones make ties
     models = mdps(
         min_states=min(min_states, shape.max_states) if min_states > 1 else 1,
         max_states=shape.max_states,
         max_actions=shape.max_actions,
         same_actions=not shape.uneven_actions,
         terminal_states=shape.terminal_states,
-        rewards={"until": numbers().map(abs), "reach": st.just(0)}.get(criterion),
+        rewards={"until": rewards.map(abs), "reach": st.just(0)}.get(criterion, rewards),
         discount={"discounted": discount, "horizon": st.just(1) | discount}.get(criterion, 1),
         minimize=shape.minimize,
     )
     horizons = st.integers(1, MAX_HORIZON) if criterion == "horizon" else st.just(0)
-    return st.builds(_trial, st.just(shape), models, horizons)
+    return st.builds(_sketch, models, horizons)
+
+
+def _sketch(drawn: MDP, horizon: int) -> Sketch:
+    table = [[_in_tenths(drawn.outcomes(s, a)) for a in drawn.actions(s)] for s in drawn.states]
+    return Sketch(table, drawn.required_discount(), horizon)
 
 
 def _in_tenths(outcomes: Any) -> Outcomes:
@@ -79,10 +99,10 @@ def _leaking(outcomes: Outcomes, sink: int) -> Outcomes:
     return [*rest, (1 - sum([p for p, _, _ in rest], Fraction(0)), sink, reward)]
 
 
-def _trial(shape: Shape, drawn: MDP, horizon: int) -> Trial:
+def posed(sketch: Sketch, shape: Shape) -> Trial:
     """Where the criterion needs an end or a goal, that is the last state."""
-    criterion, last = shape.criterion, len(drawn.states) - 1
-    table = {s: {a: _in_tenths(drawn.outcomes(s, a)) for a in drawn.actions(s)} for s in drawn.states}
+    criterion, last = shape.criterion, len(sketch.table) - 1
+    table = {s: dict(enumerate(actions)) for s, actions in enumerate(sketch.table)}
     if criterion in ("total", "reach", "until"):
         last = max(last, 1)
         table[last] = {}
@@ -94,6 +114,6 @@ def _trial(shape: Shape, drawn: MDP, horizon: int) -> Trial:
             table[s] = {a: [(Fraction(1), sink, Fraction(0))] for a in table[0]}
         table = {s: {a: _leaking(outcomes, sink) for a, outcomes in table[s].items()} for s in table}
     labels = {"goal": [last]} if criterion in ("reach", "until") else {}
-    asked = {"horizon": horizon, "average": True, "reach": last, "until": last}
-    mdp = MDP(table, drawn.discount, drawn.minimize, labels=labels)
+    asked = {"horizon": sketch.horizon, "average": True, "reach": last, "until": last}
+    mdp = MDP(table, sketch.discount, shape.minimize, labels=labels)
     return Trial(mdp, {criterion: asked[criterion]} if criterion in asked else {})

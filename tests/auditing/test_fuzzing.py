@@ -91,6 +91,12 @@ def test_every_criterion(criterion, solver, unrestricted):
     exec(found.code.replace("values = ", "values, policy = "), {"solver": right})
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_shrinking_does_not_depend_on_the_seed(seed):
+    model = failure(fuzz, planted("clipped"), seed=seed, examples=40, uneven_actions=True, terminal_states=True).model
+    assert model == exactdp.MDP({0: {0: [(1, 0, -1)]}}, "1/2")
+
+
 def test_a_crash_is_a_failure():
     def solver(mdp):
         return planted()(mdp) if len(mdp.states) < 3 else 1 / 0
