@@ -9,6 +9,7 @@ from exactdp.algorithms.runs import Run
 from exactdp.algorithms.stopping import Stop
 from exactdp.algorithms.traces import Backups
 from exactdp.errors import InvalidArgument, quoted
+from exactdp.kernel.bellman import q_value
 from exactdp.model import MDP, State
 from exactdp.model.parameters import located
 from exactdp.model.policies import read_values
@@ -55,31 +56,44 @@ def asynchronous_value_iteration(
     while not stop.reached:
         change, made = 0, []
         for s in states:
-            before, v[s] = v[s], ops.best(ops.q(s, v))
-            change = max(change, trace.record(s, before, v[s]))
+            q = ops.q(s, v)
+            change = max(change, trace.record(s, v[s], q))
+            v[s] = ops.best(q)
             made.append(v[s])
         stop.after(outcomes, made, change, trace.residual)
     return stop.run()
 
 
 class _Queue:
-    """Each state's backed-up value, and the state with the largest Bellman error. A tie goes to the first state."""
+    """The Q-values of v, and the state with the largest Bellman error. A tie goes to the first state."""
 
     def __init__(self, ops: Operators, v: Values) -> None:
         self._ops, self._v = ops, v
-        self.backed_up = [ops.best(ops.q(s, v)) for s in range(len(v))]
-        self._entries = [(-abs(new - old), s) for s, (new, old) in enumerate(zip(self.backed_up, v))]
-        self._heap: list[tuple[Number, int]] = []
+        self.q = [ops.q(s, v) for s in range(len(v))]
+        self._entries = [self._entry(s) for s in range(len(v))]
+        self._heap = sorted(self._entries)
+        self._readers: list[set[tuple[int, int]]] = [set() for _ in v]
+        for s, actions in enumerate(ops.model):
+            for a, action in enumerate(actions):
+                for _, t, _ in action:
+                    self._readers[t].add((s, a))
 
-    def refresh(self, s: int) -> None:
-        """Work out the Bellman error of s again."""
-        self.backed_up[s] = self._ops.best(self._ops.q(s, self._v))
-        self._entries[s] = entry = (-abs(self.backed_up[s] - self._v[s]), s)
-        heappush(self._heap, entry)
+    def _entry(self, s: int) -> tuple[Number, int]:
+        return -abs(self._ops.best(self.q[s]) - self._v[s]), s
+
+    def refresh(self, changed: int) -> int:
+        """Follow a change in one state's value. Return the number of outcomes that it took."""
+        model, readers = self._ops.model, self._readers[changed]
+        for s, a in readers:
+            self.q[s][a] = q_value(model[s][a], self._ops.discount, self._v)
+        for s in {changed, *(s for s, _ in readers)}:
+            self._entries[s] = self._entry(s)
+            heappush(self._heap, self._entries[s])
+        return sum(len(model[s][a]) + 1 for s, a in readers)
 
     def first(self) -> int:
         """The state with the largest error."""
-        if not len(self._entries) <= len(self._heap) <= 4 * len(self._entries):
+        if len(self._heap) > 4 * len(self._entries):
             self._heap = list(self._entries)
             heapify(self._heap)
         while (top := self._heap[0]) is not self._entries[top[1]]:  # an outdated entry
@@ -106,16 +120,13 @@ def prioritized_sweeping(
     trace = Backups(ops, v, "prioritized sweeping")
     stop = Stop(trace, "backups", backups, theta, epsilon)
     queue = _Queue(ops, v)
-    outcomes = [sum(map(len, actions)) for actions in ops.model]
 
     stop.test(queue.largest_error(), queue.largest_error)
     while not stop.reached and queue.largest_error() > 0:
         s = queue.first()
-        before, v[s] = v[s], queue.backed_up[s]
-        trace.record(s, before, v[s])
-        affected = ops.predecessors[s] | {s}
-        for t in affected:
-            queue.refresh(t)
-        stop.after(sum(outcomes[t] for t in affected), [v[s]], queue.largest_error(), queue.largest_error)
+        trace.record(s, v[s], queue.q[s])
+        v[s] = ops.best(queue.q[s])
+        outcomes = queue.refresh(s)
+        stop.after(outcomes, [v[s]], queue.largest_error(), queue.largest_error)
     stop.converged |= queue.largest_error() == 0
     return stop.run()

@@ -34,7 +34,7 @@ class _Mark(NamedTuple):
     rounds: int
     outcomes: int
     kept: int
-    bits: float
+    bits: float  # of a typical number, in the longest round since the mark before
     change: Number
 
 
@@ -46,21 +46,23 @@ class Budget:
         self._crossing = len(ops.model) * ops.outcome_count  # by then, a run that ends exactly has usually ended
         self._mark = _Mark(0, 0, 0, 0, None)
         self.rounds = self._outcomes = self._kept = 0
-        self._seconds = self._bytes = 0.0
+        self._seconds = self._bytes = self._longest = 0.0
 
-    def spend(self, outcomes: int, kept: Collection[Number], change: Number) -> None:
+    def spend(self, outcomes: int, kept: Collection[Number], change: Number = None) -> None:
         """Count a round that went over so many outcomes and keeps these numbers."""
         bits = sum([x.numerator.bit_length() + x.denominator.bit_length() for x in kept]) / (2 * len(kept) or 1)
         self.rounds += 1
+        self._longest = max(self._longest, bits)
         self._outcomes += outcomes
         self._kept += len(kept) + 1
         self._seconds += _ROUND_SECONDS + outcomes * _seconds(bits)
         self._bytes += (len(kept) + 1) * _bytes(bits)
         if self.rounds >= 2 * self._mark.rounds or self._seconds > MAX_SECONDS or self._bytes > MAX_BYTES:
-            now = _Mark(self.rounds, self._outcomes, self._kept, bits, change)
+            now = _Mark(self.rounds, self._outcomes, self._kept, self._longest, change)
             self._look_ahead(self._mark, now)
-            self._mark = now
-            report(f"{self.rounds:,} {self._unit}, largest change {to_decimal(change, 3)}")
+            self._mark, self._longest = now, 0
+            if change is not None:
+                report(f"{self.rounds:,} {self._unit}, largest change {to_decimal(change, 3)}")
 
     def _look_ahead(self, then: _Mark, now: _Mark) -> None:
         rounds = now.rounds - then.rounds
@@ -77,10 +79,11 @@ class Budget:
         if seconds > MAX_SECONDS or memory > MAX_BYTES:
             total = f"{'at least' if remaining == 10**18 else 'about'} {round(now.rounds + remaining):,} {self._unit}"
             digits = round((now.bits + growth * remaining) * math.log10(2))
+            less = f"fewer {self._unit}" if self._theta is None else "a looser threshold"
             raise TooLarge(
                 f"the run would need {total}{f', with fractions of {digits:,} digits' * (digits > 100)}. That is past "
-                f"the limit of about {MAX_SECONDS // 60} minutes and {MAX_BYTES // 10**9} GB. Ask for fewer "
-                f"{self._unit} or a looser threshold, or use solve, which gives the exact limit directly."
+                f"the limit of about {MAX_SECONDS // 60} minutes and {MAX_BYTES // 10**9} GB. Ask for "
+                f"{less}, or use solve, which gives the exact limit directly."
             )
 
     def _remaining(self, then: _Mark, now: _Mark) -> float:

@@ -4,17 +4,16 @@ import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from exactdp.algorithms.budget import Budget
 from exactdp.algorithms.operators import Operators, Values, sweep
 from exactdp.algorithms.runs import Run
 from exactdp.algorithms.stopping import Stop, read_count
 from exactdp.algorithms.traces import Improvements, Policies
-from exactdp.errors import InvalidArgument, TooLarge
+from exactdp.errors import InvalidArgument
 from exactdp.kernel.model import Policy
 from exactdp.model import MDP
 from exactdp.model.policies import read_policy, read_values
 from exactdp.progress import report
-
-MAX_M = 10_000
 
 
 def _alternate(
@@ -70,20 +69,19 @@ def modified_policy_iteration(
             raise InvalidArgument("with exact evaluation the run ends by itself. Leave out sweeps, theta and epsilon.")
         return _with_exact_evaluation(ops, ops.greedy(v))
     trace = Improvements(ops, v, read_count("m", m, least=1))
-    if trace.m > MAX_M:
-        raise TooLarge(f"m is past the limit of {MAX_M:,} sweeps. For exact evaluation, use policy_iteration.")
     stop = Stop(trace, "sweeps", sweeps, theta, epsilon)
-    outcomes = ops.outcome_count + trace.m * sum(len(own[0]) for own in ops.model if own)
+    followed = sum(len(own[0]) for own in ops.model if own)
 
     def evaluate(policy: Policy, v: Values) -> Values:
-        backup = ops.follow(policy)
+        backup, budget = ops.follow(policy), Budget(ops, "evaluation sweeps in a step", trace.m, None)
         for _ in range(trace.m):
             v = sweep(v, backup)
+            budget.spend(followed, v)
         return v
 
     rounds = _alternate(ops, v, evaluate)
     while not stop.reached:
         policy, v = next(rounds)
         change = trace.record(v, policy)
-        stop.after(outcomes, v, change, trace.residual)
+        stop.after(ops.outcome_count + trace.m * followed, v, change, trace.residual)
     return stop.run()

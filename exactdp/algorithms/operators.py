@@ -109,12 +109,3 @@ class Operators:
         """The states in which there is nothing to choose, END included."""
         acting = set(self.mdp.acting.values())
         return [s for s in range(len(self.model)) if s not in acting]
-
-    @cached_property
-    def predecessors(self) -> list[set[int]]:
-        """For each state, the states whose backups read its value."""
-        found: list[set[int]] = [set() for _ in self.model]
-        for s, actions in enumerate(self.model):
-            for t in {t for action in actions for p, t, _ in action if p}:
-                found[t].add(s)
-        return found

@@ -89,7 +89,8 @@ class Step(Displayable):
     def q_values(self) -> Mapping[State, Mapping[ActionName, Value]]:
         """The Q-values of the values that this step read: the previous step's, or in place the newest.
 
-        In policy iteration they are those of this step's policy, and in Q-learning the table after the update.
+        Where a step is one backup, each state shows its latest. In policy iteration they are those of this step's
+        policy, and in Q-learning the table after the update.
         """
         return self._chosen(by_action(self.mdp, lambda s: self._trace.q(self.number, s)))
 

@@ -194,33 +194,47 @@ class History:
 
     def at(self, k: int, place: int) -> Any:
         """The entry after step k."""
+        return self._latest(k, place)[1]
+
+    def changed(self, k: int, place: int) -> int:
+        """The step that made the entry what it is after step k."""
+        return self._latest(k, place)[0]
+
+    def _latest(self, k: int, place: int) -> tuple[int, Any]:
         changes = self._changes[place]
-        return changes[bisect_right(changes, k, key=itemgetter(0)) - 1][1]
+        return changes[bisect_right(changes, k, key=itemgetter(0)) - 1]
 
 
 class Backups(Trace):
-    """Each step backs up one state."""
+    """Each step backs up one state. A state's Q-values and action are those of its latest backup, or of the start."""
 
     def __init__(self, ops: Operators, start: Values, method: str) -> None:
         super().__init__(ops)
-        self.method, self._history = method, History(start)
+        self.method, self._history = method, History(zip(start, ops.greedy(start)))
         self.states: list[int] = [-1]
 
-    def record(self, s: int, before: Number, after: Number) -> Number:
-        """Add a step, and return its change."""
+    def record(self, s: int, before: Number, q: Sequence[Number]) -> Number:
+        """Add the backup of s from its Q-values, and return its change."""
+        after = self.ops.best(q)
         self.states.append(s)
         self.deltas.append(abs(after - before))
-        self._history.record(self.last, s, after)
+        self._history.record(self.last, s, (after, self.ops.choice(q)))
         return self.deltas[-1]
 
     def value(self, k: int, s: int) -> Number:
-        return self._history.at(k, s)
+        return self._history.at(k, s)[0]
+
+    def action(self, k: int, s: int) -> int:
+        return int(self._history.at(k, s)[1])
+
+    def read(self, k: int, s: int, t: int) -> Number:
+        return self.value(max(self._history.changed(k, s) - 1, 0), t)
 
     def backed_up(self, k: int) -> Iterable[int]:
         return (self.states[k],)
 
     def reconsidered(self, k: int) -> Iterable[int]:
-        return self.ops.predecessors[self.states[k]]
+        return (self.states[k + 1],)
 
 
 class Transition(NamedTuple):

@@ -7,10 +7,11 @@ from typing import Any
 
 from exactdp.algorithms.stopping import read_count
 from exactdp.errors import InvalidArgument
+from exactdp.kernel.model import RandomPolicy
 from exactdp.model import MDP, State
 from exactdp.model.policies import read_chances, read_values
 from exactdp.symbolic.elimination import Meter, scaled_q, solve_equations
-from exactdp.symbolic.equations import Equation, SymbolicModel
+from exactdp.symbolic.equations import Equation, SymbolicModel, always_ends
 from exactdp.symbolic.export import Expr, value_expression
 from exactdp.symbolic.functions import Polynomial, lcm
 from exactdp.symbolic.limits import worth
@@ -31,17 +32,24 @@ def closed_form(mdp: MDP, policy: Any, horizon: int | None = None, terminal_valu
     discount = mdp.discount
     if discount is None:
         discount = mdp.required_discount() if horizon is None else Fraction(1)
-    model = SymbolicModel(mdp, mdp.free_parameters, discount, as_limit=horizon is None)
-    constant = model.field.constant
-    equations = [
-        model.equation((constant(c) * p, t, r) for c, action in zip(chances, actions) if c for p, t, r in action)
-        for actions, chances in zip(model.actions, read_chances(mdp, policy))
-    ]
-    if horizon is None:
-        x, d = solve_equations(equations)
-    else:
+    model, chances = SymbolicModel(mdp, mdp.free_parameters, discount), read_chances(mdp, policy)
+    equations = _following(model, chances)
+    if horizon is not None:
         x, d = _after(read_count("horizon", horizon), equations, model, read_values(mdp, terminal_values))
-    return mdp.by_state(cache(lambda s: value_expression(worth(x[s], d, model.undiscounted), model.symbols, None)))
+    elif model.undiscounted and not always_ends(equations):
+        model = model.limit
+        x, d = solve_equations(_following(model, chances), Meter())
+    else:
+        x, d = solve_equations(equations, Meter())
+    return mdp.by_state(cache(lambda s: value_expression(worth(x[s], d, model.as_limit), model.symbols, None)))
+
+
+def _following(model: SymbolicModel, policy: RandomPolicy) -> list[Equation]:
+    constant = model.field.constant
+    return [
+        model.equation((constant(c) * p, t, r) for c, action in zip(chances, actions) if c for p, t, r in action)
+        for actions, chances in zip(model.actions, policy)
+    ]
 
 
 def _after(

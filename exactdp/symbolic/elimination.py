@@ -6,7 +6,7 @@ from exactdp.errors import TooLarge
 from exactdp.symbolic.equations import Equation
 from exactdp.symbolic.functions import Polynomial
 
-MAX_WORK = 50_000_000  # products of two terms
+MAX_WORK = 30_000_000  # products of two terms, of which long ones count as several
 _REWARD = -1  # the column of the constant term
 
 Row = dict[int, Polynomial]  # Σ row[t] · V(t) + row[_REWARD] = 0
@@ -20,7 +20,7 @@ class Meter:
 
     def times(self, a: Polynomial, b: Polynomial) -> Polynomial:
         """a · b."""
-        self._work += len(a) * len(b) + 20
+        self._work += len(a) * len(b) * (1 + b.leading_coefficient().bit_length() // 500 if b else 0) + 20
         if self._work > MAX_WORK:
             raise TooLarge(
                 f"one policy's equations are past the limit for symbolic work, {MAX_WORK:,} products of terms. That is "
@@ -71,9 +71,8 @@ def _triangular(rows: dict[int, Row], meter: Meter) -> list[tuple[int, Row]]:
     return done
 
 
-def solve_equations(equations: Sequence[Equation]) -> tuple[list[Polynomial], Polynomial]:
+def solve_equations(equations: Sequence[Equation], meter: Meter) -> tuple[list[Polynomial], Polynomial]:
     """The x and d for which V = x/d makes V(s) the Q of equation s, in every state."""
-    meter = Meter()
     rows = {
         s: _primitive({**weights, s: weights.get(s, 0) - scale, _REWARD: reward})
         for s, (scale, reward, weights) in enumerate(equations)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any, NamedTuple
 
 from sympy import Symbol
@@ -36,29 +36,51 @@ def symbols_of(mdp: MDP, names: Iterable[str]) -> list[Any]:
     return [own[name] if name in own else Symbol(name) for name in names]
 
 
+def always_ends(equations: Sequence[Equation]) -> bool:
+    """Can a terminal state be reached from every state? Then the equations have one solution even at discount 1."""
+    readers: list[list[int]] = [[] for _ in equations]
+    for s, equation in enumerate(equations):
+        for t in equation.weights:
+            readers[t].append(s)
+    pending = [s for s, equation in enumerate(equations) if not equation.weights]
+    ending = set(pending)
+    while pending:
+        new = set(readers[pending.pop()]) - ending
+        ending |= new
+        pending += new
+    return len(ending) == len(equations)
+
+
 class SymbolicModel:
-    """A model whose numbers are functions of the parameters ``names``.
+    """A model whose numbers are functions of the parameters ``names``."""
 
-    At discount 1 there is one more variable, t, and the discount is 1 − t. Values are then limits as t falls to 0.
-    """
-
-    def __init__(self, mdp: MDP, names: Sequence[str], discount: Formula, *, as_limit: bool = True) -> None:
+    def __init__(self, mdp: MDP, names: Sequence[str], discount: Formula, *, as_limit: bool = False) -> None:
         if len(mdp.states) > MAX_STATES or len(mdp.flat.target) > MAX_OUTCOMES:
             raise TooLarge(
                 f"the model has {len(mdp.states):,} states and {len(mdp.flat.target):,} outcomes, and the limit for "
                 f"symbolic work is {MAX_STATES:,} states and {MAX_OUTCOMES:,} outcomes. Solve it at chosen values."
             )
         self.mdp, self.symbols = mdp, symbols_of(mdp, names)
-        self.field = field = Field(names)
+        self.as_limit = as_limit
+        self.field = field = Field(names, spare=int(as_limit))
         with located("discount"):
             self.discount = field.of(discount, mdp.parameters)
-        self.undiscounted = as_limit and self.discount == field.constant(1)
-        if self.undiscounted:
-            self.field = field = Field(names, spare=1)
-            self.discount = field.constant(1) - field.variables[-1]
+        self.undiscounted = self.discount == field.constant(1)
+        if as_limit:
+            self.discount -= field.variables[-1]
         self.numbers = [field.of(x, mdp.parameters) for x in mdp.numbers]
         self.actions: list[list[Any]] = list(mdp.flat.nested(self.numbers))
         self._validate()
+
+    @cached_property
+    def limit(self) -> "SymbolicModel":
+        """The model with one more variable, t, and the discount 1 − t. It serves where a policy may never end."""
+        return SymbolicModel(self.mdp, self.field.names, Fraction(1), as_limit=True)
+
+    @cached_property
+    def equations(self) -> list[list[Equation]]:
+        """The equation of each action of each state."""
+        return [[self.equation(action) for action in actions] for actions in self.actions]
 
     def rows(self) -> Iterator[tuple[str, range]]:
         """The place and the outcomes of each action that has a parameter in a probability or a reward."""

@@ -8,12 +8,11 @@ import sympy
 from flint import fmpz_poly
 
 from exactdp.errors import TooLarge
-from exactdp.symbolic.functions import Function, Polynomial
+from exactdp.symbolic.functions import MAX_TERMS, Function, Polynomial
 from exactdp.symbolic.limits import Worth
 
 Expr = Any  # a SymPy expression
 
-MAX_TERMS = 20_000
 _HALF = Fraction(1, 2)
 
 

@@ -13,7 +13,7 @@ from exactdp.numbers import to_value
 
 Polynomial = Any  # an fmpz_poly or an fmpz_mpoly
 
-MAX_PRODUCT = 10**7
+MAX_TERMS = 20_000
 
 
 def lcm(a: Polynomial, b: Polynomial) -> Polynomial:
@@ -28,10 +28,10 @@ def sign_at(p: Polynomial, x: Rational) -> int:
 
 
 def _product(a: Polynomial, b: Polynomial) -> Polynomial:
-    if len(a) * len(b) > MAX_PRODUCT:
+    if len(a) + len(b) > MAX_TERMS or len(a) * len(b) > 100 * MAX_TERMS:
         raise TooLarge(
-            f"multiplying out the formulas would pass the limit of {MAX_PRODUCT:,} terms. "
-            "Simplify them, or give some parameters values."
+            f"multiplying out a formula would pass the limit of {MAX_TERMS:,} terms. "
+            "Simplify it, or give some parameters values."
         )
     return a * b
 

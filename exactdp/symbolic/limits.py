@@ -35,9 +35,9 @@ def _coefficient(p: Polynomial, order: int) -> Polynomial:
     return p.context().from_dict(terms)
 
 
-def worth(top: Polynomial, bottom: Polynomial, undiscounted: bool) -> Worth:
+def worth(top: Polynomial, bottom: Polynomial, as_limit: bool) -> Worth:
     """The value top/bottom. As t falls to 0, that is gain/t + finite + O(t)."""
-    if not undiscounted:
+    if not as_limit:
         return Worth(Function(0 * bottom, bottom**0), Function(top, bottom))
     k, b0 = lowest_term(bottom)
     a0, a1, b1 = _coefficient(top, k - 1), _coefficient(top, k), _coefficient(bottom, k + 1)

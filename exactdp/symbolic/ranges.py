@@ -10,7 +10,7 @@ from exactdp.errors import InvalidArgument, InvalidModel, quoted
 from exactdp.numbers import read_number
 from exactdp.numbers.reading import plain_minus
 from exactdp.symbolic.equations import SymbolicModel
-from exactdp.symbolic.functions import Function, univariate
+from exactdp.symbolic.functions import Function
 from exactdp.symbolic.roots import Point, rational_between, roots
 
 Range = tuple[Point, Point]
@@ -38,7 +38,7 @@ def _demands(model: SymbolicModel) -> Iterator[_Demand]:
                 if not isinstance(mdp.numbers[k], Fraction) and (k, part) not in seen:
                     seen.add((k, part))
                     what = f"the {part} {quoted(str(mdp.numbers[k]))} of {where}"
-                    yield _Demand(model.numbers[k].map(univariate), what, any_sign=part == "reward")
+                    yield _Demand(model.numbers[k], what, any_sign=part == "reward")
 
 
 def _fault(demands: list[_Demand], lower: Point, upper: Point) -> str | None:

@@ -9,6 +9,7 @@ from exactdp.display import Displayable
 from exactdp.errors import InvalidArgument
 from exactdp.model import MDP, ActionName, FrozenMap, State
 from exactdp.numbers import Value, read_number
+from exactdp.solvers import solve
 from exactdp.symbolic.export import Expr, value_expression
 from exactdp.symbolic.roots import Point, roots
 from exactdp.symbolic.stretches import Stretch
@@ -35,8 +36,8 @@ class Piece(Displayable):
 
     @property
     def approximate_ends(self) -> tuple[Value, Value]:
-        """``lower`` and ``upper`` as fractions, good to 30 digits, for printing and drawing."""
-        return self._stretch.lower.approximation(), self._stretch.upper.approximation()
+        """``lower`` and ``upper`` as fractions within the piece, good to 30 digits, for printing and drawing."""
+        return self._stretch.lower.bracket()[1], self._stretch.upper.bracket()[0]
 
     @property
     def checked_at(self) -> Fraction:
@@ -67,14 +68,18 @@ class Piece(Displayable):
 
     def values_at(self, x: object) -> Mapping[State, Value]:
         """``values`` at a rational point of the piece, worked out exactly."""
-        point = Point.at(read_number(x))
-        if not self._stretch.lower <= point <= self._stretch.upper:
-            raise InvalidArgument(f"{self.name} = {point} is outside the piece {self._stretch}. Use piece_at.")
+        stretch, number = self._stretch, read_number(x)
+        point = Point.at(number)
+        if not stretch.lower <= point <= stretch.upper:
+            raise InvalidArgument(f"{self.name} = {point} is outside the piece {stretch}. Use piece_at.")
         try:
-            values = [worth.at(read_number(x)) for worth in self._stretch.values]
+            values = self.mdp.by_state([worth.at(number) for worth in stretch.values].__getitem__)
         except ZeroDivisionError:
             raise InvalidArgument(f"the closed forms have a pole at {self.name} = {point}. Use solve there.") from None
-        return self.mdp.by_state(values.__getitem__)
+        may_jump = stretch.undiscounted and point in (stretch.lower, stretch.upper, *stretch.doubts)
+        if may_jump and values != solve(self.mdp.replace(parameters={self.name: number})).values:
+            raise InvalidArgument(f"the optimum jumps away from this piece at {self.name} = {point}. Use solve there.")
+        return values
 
     def __repr__(self) -> str:
         return f"<Piece for {self.name} {self._stretch}: {self.policy!r}>"

@@ -63,11 +63,11 @@ class Point:
             other.narrow()
         return bool(self.high < other.low)
 
-    def approximation(self, digits: int = 30) -> Value:
-        """The point, or a fraction that agrees with it to this many digits."""
+    def bracket(self, digits: int = 30) -> tuple[Value, Value]:
+        """Fractions on either side of the point, which agree with it to this many digits."""
         while self.is_irrational and (self.high - self.low) * 10**digits > min(abs(self.low), abs(self.high)):
             self.narrow()
-        return self.low  # type: ignore[no-any-return]
+        return self.low, self.high
 
     @cached_property
     def exact(self) -> Any:
@@ -84,7 +84,7 @@ class Point:
         return Point, (self.low, self.high, self._minimal)
 
     def __str__(self) -> str:
-        return f"{to_decimal(self.approximation(14), 12)}…" if self.is_irrational else abbreviated(self.low)
+        return f"{to_decimal(self.bracket(20)[0], 12)}…" if self.is_irrational else abbreviated(self.low)
 
 
 def _sign_changes(p: Polynomial, low: Fraction, high: Fraction) -> int:
@@ -92,13 +92,19 @@ def _sign_changes(p: Polynomial, low: Fraction, high: Fraction) -> int:
     start, width = (fmpq(x.numerator, x.denominator) for x in (low, high - low))
     on_unit_interval = fmpq_poly(p)(fmpq_poly([start, width])).numer()
     on_positives = fmpz_poly(on_unit_interval.coeffs()[::-1])(fmpz_poly([1, 1]))
-    return sum(a != b for a, b in pairwise(c > 0 for c in on_positives.coeffs() if c))
+    return sum([a != b for a, b in pairwise([c > 0 for c in on_positives.coeffs() if c])])
 
 
 def _clipped(p: Polynomial, low: Value, high: Value) -> tuple[Fraction, Fraction]:
     """The part of an interval that is within Cauchy's bound on the roots."""
     bound = 2 ** (p.height_bits() - p.leading_coefficient().bit_length() + 2)
     return Fraction(min(max(low, -bound), bound)), Fraction(max(min(high, bound), -bound))
+
+
+def _widened(low: Fraction, high: Fraction) -> tuple[Fraction, Fraction]:
+    """A slightly wider interval with short ends, because each bit in them costs a bit for every degree."""
+    steps = 2 ** math.ceil(16 / (high - low or 1)).bit_length()
+    return Fraction(math.floor(low * steps), steps), Fraction(math.ceil(high * steps), steps)
 
 
 def _isolated(irreducible: Polynomial, low: Value, high: Value) -> list[Point]:
@@ -120,14 +126,17 @@ def roots(p: Polynomial, lower: Point, upper: Point) -> list[Point]:
     >>> [str(root) for root in roots(fmpz_poly([2, -4, -1, 2]), Point.at(Fraction(0)), Point.at(math.inf))]
     ['1/2', '1.41421356237…']
     """
-    if p.is_constant() or _sign_changes(p, *_clipped(p, lower.low, upper.high)) == 0:
+    if p.is_constant():
+        return []
+    low, high = _widened(*_clipped(p, lower.low, upper.high))
+    if _sign_changes(p, low, high) == 0:
         return []
     found = []
     for factor, _ in p.factor()[1]:  # each is primitive, with a positive leading coefficient
         if factor.degree() == 1:
             found.append(Point.at(Fraction(-int(factor[0]), int(factor[1]))))
         else:
-            found += _isolated(factor, lower.low, upper.high)
+            found += _isolated(factor, low, high)
     return sorted(root for root in found if lower < root < upper)
 
 
