@@ -110,7 +110,7 @@ def _unpack(data: bytes) -> dict[str, Array]:
     except ExactDPError:
         raise
     except Exception as error:  # zipfile, zlib and NumPy each have their own ways to fail on a damaged file
-        cause = "it holds pickled objects, which could run code" if "pickle" in str(error) else f"{error}"
+        cause = "it holds pickled objects, which could run code" if "pickle" in str(error) else str(error)[:100]
         raise InvalidModel(
             f"it can't be read ({cause}). Write dense arrays with numpy.savez(path, P=P, R=R)."
         ) from None

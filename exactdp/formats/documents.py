@@ -15,7 +15,7 @@ from exactdp.model.draft import without_collection
 from exactdp.model.parameters import located
 
 MAX_DEPTH = 50
-MAX_ALIASED = 10_000_000  # the entries that YAML aliases may add to a file
+MAX_ALIASED = 2_000_000  # the entries that YAML aliases may add to a file
 
 _OTHER_MEANINGS = {"", "~", "<<", "null", "true", "false", "yes", "no", "on", "off"}
 
@@ -118,7 +118,7 @@ class _Composer:
     def alias(self, event: Any) -> Any:
         if event.anchor not in self.anchors:
             raise InvalidModel(
-                f"{_line(event)}: the alias *{event.anchor} follows no finished &{event.anchor}. Define that first."
+                f"{_line(event)}: the alias {quoted('*' + event.anchor)} follows no finished anchor. Define that first."
             )
         node, size = self.anchors[event.anchor]
         self.aliased += size

@@ -16,8 +16,8 @@ from exactdp.numbers import parse_number
 
 _WITH_VALUE_BELOW = ("@parameters", "@reward_models", "@nr_states", "@nr_choices")
 _REFUSAL = "exactdp reads only MDPs and DTMCs with fixed probabilities"
-_ENTRY = re.compile(r'\s*(?:\[([^\[\]]*)\])?((?:\s*"[^"]*"|\s*[^\s"\[\]]++)*+)\s*')
-_ACTION = re.compile(r"\s*action\s+([^\[\]]*)(?:\[([^\[\]]*)\])?\s*")
+_ENTRY = re.compile(r'(?:\[([^\[\]]*+)\])?((?:\s++|"[^"]*+"|[^\s"\[\]]++)*+)')
+_ACTION = re.compile(r"action\s([^\[\]]*+)(?:\[([^\[\]]*+)\]\s*+)?")
 _REWARDS = re.compile(r'\s*(?:state|action)[^\["]*\[([^\]]*)')
 _LABEL = re.compile(r'"([^"]*)"|([^\s"]+)')
 

@@ -14,7 +14,7 @@ MAX_CELLS = 1_000_000
 
 Cell = tuple[int, int]  # row from the top, column
 
-MOVES = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
+_MOVES = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
 _TURNS = {"forward": (1, 0), "left": (0, 1), "right": (0, -1), "back": (-1, 0), "stay": (0, 0)}  # cosine, sine
 
 
@@ -131,10 +131,10 @@ def read_grid(node: Any) -> tuple[Draft, dict[str, list[str]]]:
         if kind.exit:
             return {} if kind.terminal is None else {PAYOFF: [("1", len(states), kind.terminal)]}
         if kind.jump_to is not None:
-            return {action: [("1", only(kind.jump_to), kind.reward or step_reward)] for action in MOVES}
+            return {action: [("1", only(kind.jump_to), kind.reward or step_reward)] for action in _MOVES}
         return {
             action: [(p, *land((r, c), (r + cos * dr - sin * dc, c + cos * dc + sin * dr))) for p, cos, sin in slips]
-            for action, (dr, dc) in MOVES.items()
+            for action, (dr, dc) in _MOVES.items()
         }
 
     actions, first_outcome, outcomes, places = [], [0], [], Numbering()

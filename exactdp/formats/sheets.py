@@ -8,11 +8,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-from exactdp.errors import InvalidModel, quoted, suggestion
+from exactdp.errors import InvalidModel, TooLarge, quoted, suggestion
 from exactdp.model.draft import without_collection
 from exactdp.numbers.reading import MAX_DIGITS
 
 MAX_TITLE_ROWS = 100
+MAX_COLUMNS = 1_000
 
 _DELIMITERS = ",;\t|"
 _INDEX_COLUMN = re.compile(r"|index|unnamed_\d+")
@@ -153,6 +154,8 @@ def read_sheet(text: str, required: Sequence[str], aliases: Mapping[str, str] | 
     """
     delimiter, above, names = _find_header(text, required, aliases or {})
     named = [k for k, name in enumerate(names) if not _INDEX_COLUMN.fullmatch(name)]
+    if named[-1] >= MAX_COLUMNS:
+        raise TooLarge(f"line {above + 1}: the header passes the limit of {MAX_COLUMNS:,} columns. Remove some.")
     for name, count in Counter(names[k] for k in named).items():
         if count > 1:
             raise InvalidModel(f"line {above + 1}: the header has two columns for {quoted(name)}. Remove one.")

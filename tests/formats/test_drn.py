@@ -119,6 +119,7 @@ def test_an_unknown_reward_model_gets_a_suggestion(read):
         ("state 1", "state 2", "line 24: state 1 should come next"),
         ("[9, 9]", "[9]", "line 21: it has 1 rewards"),
         ("[9, 9]", "[inf, 9]", "line 21: the reward 'inf' is not a finite number"),
+        pytest.param("action stay", "action" + " " * 100_000 + "[", "line 30: .* out of place", id="long gap"),
         ("@model", "", "line 15: .* DRN header"),
         (TEXT, "", "no line '@model'"),
     ],

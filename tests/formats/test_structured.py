@@ -107,7 +107,7 @@ def test_anchors_and_merges_save_typing(read):
         ("{reward: 1, to: H}", "H", "action 'Idle': found 'H'"),
         ("{reward: 1, to: H}", "{reward: 1, to: H", "line 10.* isn't YAML.* from line 9"),
         ("{reward: 1, to: H}", "!!python/object/apply:os.getcwd []", "line 9: the tag"),
-        ("{reward: 1, to: H}", "&a [*a]", r"line 9: the alias \*a"),
+        ("{reward: 1, to: H}", "&a [*a]", r"line 9: the alias '\*a'"),
         ("H: alpha, L: 1 - alpha", "H: 0,6, L: 0,4", "line 8, .* decimal points"),
         ("1 - alpha", "1 - alhpa", "line 8, .* 'alhpa' is neither .* Did you mean 'alpha'"),
         ("1 - alpha", "'__import__(1)'", "line 8, .* is not a number"),
