@@ -24,7 +24,7 @@ class Meter:
         if self._work > MAX_WORK:
             raise TooLarge(
                 f"one policy's equations are past the limit for symbolic work, {MAX_WORK:,} products of terms. That is "
-                "about 80 well-connected states with one parameter, and fewer with more. Give parameters values."
+                "about 100 well-connected states with one parameter, and fewer with more. Give parameters values."
             )
         return a * b
 

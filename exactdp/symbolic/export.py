@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import cmp_to_key
 from typing import Any
 
 import sympy
@@ -22,6 +23,17 @@ def _terms(p: Polynomial) -> list[tuple[tuple[int, ...], int]]:
     return [(tuple(map(int, powers)), int(c)) for powers, c in p.terms()]
 
 
+def _sum(terms: list[tuple[tuple[int, ...], int]], symbols: Sequence[Expr]) -> Expr:
+    """The terms are distinct, so they only need SymPy's order, and not its slow search for things to combine."""
+    parts = []
+    for powers, c in terms:
+        monomial = sympy.Mul(*map(sympy.Pow, symbols, powers))
+        plain = c == 1 or not any(powers)
+        parts.append(c * monomial if plain else sympy.Mul(c, *sympy.Mul.make_args(monomial), evaluate=False))
+    parts.sort(key=cmp_to_key(sympy.Basic.compare))
+    return sympy.Add(*sorted(parts, key=lambda part: not part.is_Number), evaluate=False)
+
+
 def expression(f: Function, symbols: Sequence[Expr], typical: Fraction = _HALF) -> Expr:
     """f in factors. Each is positive where the symbols are ``typical``, which gives 1 − γ and not γ − 1."""
     if len(f.top) + len(f.bottom) > MAX_TERMS:
@@ -34,8 +46,7 @@ def expression(f: Function, symbols: Sequence[Expr], typical: Fraction = _HALF) 
             terms = _terms(part)
             sign = -1 if sum(c * typical ** sum(powers) for powers, c in terms) < 0 and len(terms) > 1 else 1
             constant *= sign ** int(power)
-            monomials = (sympy.Mul(sign * c, *map(sympy.Pow, symbols, powers)) for powers, c in terms)
-            factors.append(sympy.Add(*monomials) ** (side * int(power)))
+            factors.append(_sum([(powers, sign * c) for powers, c in terms], symbols) ** (side * int(power)))
     return sympy.Mul(constant, *factors)
 
 

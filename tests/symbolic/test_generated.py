@@ -77,6 +77,16 @@ def test_closed_forms(mdp, x, data):
     assert found == exactdp.evaluate(mdp.replace(parameters={"x": x}), policy)
 
 
+@settings(max_examples=40)
+@given(st.lists(st.tuples(st.integers(-3, 3), st.integers(0, 2), st.integers(0, 3)), min_size=1, max_size=6))
+def test_results_are_in_sympys_own_form(terms):
+    a, b = sympy.symbols("a b")
+    reward = a + sum(c * a**i * b**j for c, i, j in terms) + b**4
+    value = exactdp.evaluate(MDP({"s": {"stay": (reward, {"s": 1})}}, b), {})["s"]
+    assert sympy.cancel(value - reward / (1 - b)) == 0
+    assert all(part.func(*part.args) == part for part in sympy.preorder_traversal(value) if part.args)
+
+
 def test_a_model_with_breakpoints_of_high_degree():
     mdp = MDP(*garnet(12))
     result = exactdp.sensitivity(mdp, "discount")

@@ -135,6 +135,13 @@ def test_a_probability_at_discount_1():
     assert result.pieces[1].values["s"] == (4 * x - 1) / x
 
 
+def test_the_gambler_turns_timid_at_even_odds():
+    stakes = {s: {k: [(x, s + k, 0), (1 - x, s - k, 0)] for k in range(min(s, 8 - s) + 1)} for s in range(1, 8)}
+    result = sensitivity(MDP({**stakes, 0: {}, 8: exactdp.Terminal(1)}, 1), x)
+    assert (result.breakpoints, choices(result, 4)) == ([Rational(1, 2)], [4, 1])
+    assert result.pieces[0].values[4] == x
+
+
 def chance(p, rest=None):
     return MDP({"s": {"a": (1, {"s": p, END: 1 - p if rest is None else rest})}}, "1/2")
 

@@ -1,0 +1,54 @@
+"""The whole discount analysis of a model, beside ``sympy.solve`` on the equations of just one of its policies."""
+
+import multiprocessing
+
+import sympy
+
+import exactdp
+from exactdp.symbolic import sensitivity
+from tests.benchmarks.timing import heading, on_fresh_model, ratio, row, seconds, timed
+from tests.benchmarks.workloads import garnet
+
+TIME_OUT = 60
+SIZES = (10, 20, 40)
+
+
+def _analysed(mdp):
+    """Every breakpoint, and every piece's closed forms, as SymPy objects."""
+    result = sensitivity(mdp, "discount")
+    return result.breakpoints, [dict(piece.values) for piece in result.pieces]
+
+
+def _sympy_seconds(table, policy):
+    sympy.solve([sympy.Symbol("x") - 1])  # its lazy imports are not part of the work
+    discount, v = sympy.Symbol("discount"), sympy.symbols(f"v:{len(table)}")
+    chosen = {s: table[s][a] for s, a in policy.items()}
+    equations = [r + discount * sum(p * v[t] for t, p in to.items()) - v[s] for s, (r, to) in chosen.items()]
+    took, solution = timed(lambda: sympy.solve(equations, v))
+    assert len(solution) == len(table)
+    return took
+
+
+def _peer(table, policy):
+    """The peer's time in a process of its own, or None if it runs out of time."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        try:
+            return pool.apply_async(_sympy_seconds, (table, policy)).get(TIME_OUT)
+        except multiprocessing.TimeoutError:
+            return None
+
+
+def main(seed=0):
+    heading("Sensitivity to the discount", "model", "pieces", "`sensitivity`", "`sympy.solve`, one policy", "ratio")
+    _analysed(exactdp.MDP(*garnet(5, seed)))  # nor are these
+    for size in SIZES:
+        table, discount = garnet(size, seed)
+        ours, (_, pieces) = on_fresh_model(table, discount, _analysed, repeats=1)  # a repeat would hit SymPy's cache
+        theirs = _peer(table, dict(exactdp.solve(exactdp.MDP(table, discount)).policy))
+        over = "over " * (theirs is None)
+        theirs = theirs or TIME_OUT
+        row(f"garnet({size})", len(pieces), ours, over + seconds(theirs), over + ratio(theirs / ours))
+
+
+if __name__ == "__main__":
+    main()
