@@ -66,7 +66,7 @@ class Names:
         return self.mdp.index(name) if (s := self.find_state(name)) is None else s
 
     def find_action(self, s: int, name: Any) -> int | None:
-        """An action's number, or None. Where no name is a number, a number is the action's place, as from argmax."""
+        """An action's number, or None. A number may be the action's place, where it can mean nothing else."""
         names = self.mdp.action_names[s]
         if is_listing(name) and not isinstance(name, tuple | frozenset):
             return None
@@ -76,8 +76,22 @@ class Names:
         if spelt.count(text) == 1:
             return spelt.index(text)
         if _WHOLE.fullmatch(text) and 0 <= int(text) < len(names) and not any(map(_WHOLE.fullmatch, spelt)):
-            return int(text)
+            return int(text) if names == self.columns[: len(names)] else None
         return None
+
+    def by_position(self, policy: Mapping[int, Any]) -> dict[int, int] | None:
+        """Read what argmax gives: places among each state's own actions, or among the columns of ``to_arrays``."""
+        if not all(
+            not is_listing(x) and _spelling(x).isdecimal() and _WHOLE.fullmatch(_spelling(x)) for x in policy.values()
+        ):
+            return None
+        names, places = self.mdp.action_names, {s: int(_spelling(x)) for s, x in policy.items()}
+        readings = [places] if all(k < len(names[s]) for s, k in places.items()) else []
+        if all(k < len(self.columns) and self.columns[k] in names[s] for s, k in places.items()):
+            readings.append({s: names[s].index(self.columns[k]) for s, k in places.items()})
+        if readings and readings[0] != readings[-1]:
+            raise InvalidArgument("its numbers may count each state's own actions, or all the model's. Give names.")
+        return readings[0] if readings else None
 
     def action(self, s: int, name: Any) -> int:
         """An action's number."""
@@ -110,18 +124,21 @@ class Names:
         return zip(states, entries)
 
     @cached_property
-    def all_actions(self) -> Sequence[Any]:
-        """Every action's name once: the columns of an array for a model whose states have different actions."""
-        return list(dict.fromkeys(a for s in self.mdp.acting.values() for a in self.mdp.action_names[s]))
+    def columns(self) -> Sequence[Any]:
+        """The action for each column of an array, as ``to_arrays`` orders them."""
+        from exactdp.formats.arrays import array_actions  # it loads NumPy
+
+        return array_actions(self.mdp)
 
     def by_action(self, s: int, given: Any) -> Iterable[tuple[int, Any]]:
-        """The entries for the actions of one state, from a mapping or a sequence."""
+        """The entries for the actions of one state, from a mapping, a list in its own order, or an array's row."""
         names = self.mdp.action_names[s]
         if (items := _items(given)) is not None:
             return ((self.action(s, action), entry) for action, entry in items if entry is not None)
         entries = list(given) if is_listing(given) else None
-        if entries is not None and len(entries) != len(names) and len(entries) == len(self.all_actions):
-            entries = [entries[self.all_actions.index(name)] for name in names]
+        is_array_row = hasattr(given, "shape") or (entries is not None and len(entries) != len(names))
+        if entries and is_array_row and len(entries) == len(self.columns):
+            entries = [entries[self.columns.index(name)] for name in names]
         if entries is None or len(entries) != len(names):
             state = quoted(self.mdp.states[s])
             raise InvalidArgument(f"state {state} has {quoted(given)}. Give a figure for each of {quoted(names)}.")
@@ -235,9 +252,14 @@ class Answers:
         if isinstance(given, str) and given == UNIFORM:
             given = {state: set(mdp.actions(state)) for state in mdp.acting}
         mixed: dict[int, dict[Any, Any]] = {}
-        for s, entry in self._acting(given):
+        entries = dict(self._acting(given))
+        found = {s: names.find_action(s, entry) for s, entry in entries.items()}
+        if None in found.values() and _items(given) is None and (places := names.by_position(entries)):
+            found.update(places)
+            self.notes.append("The policy's numbers were read as the positions of actions, counted from 0.")
+        for s, entry in entries.items():
             own = mdp.action_names[s]
-            if (a := names.find_action(s, entry)) is not None:
+            if (a := found[s]) is not None:
                 self.policy[s] = Choice(own[a], {a: _ALWAYS})
             elif is_listing(entry) and not self._lists_actions(s, entry):
                 mixed[s] = {own[a]: chance for a, chance in names.by_action(s, entry)}
@@ -256,7 +278,7 @@ class Answers:
         """Does it name actions, and not their chances? Numbers are chances if there is one for each action."""
         if _items(entry) is not None or not (entries := list(entry)):
             return False
-        if isinstance(entry, Set) or len(entries) not in (len(self.mdp.action_names[s]), len(self.names.all_actions)):
+        if isinstance(entry, Set) or len(entries) not in (len(self.mdp.action_names[s]), len(self.names.columns)):
             return True
         try:
             return not all(0 <= read_figure(x).number <= 1 for x in entries)

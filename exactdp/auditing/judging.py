@@ -186,7 +186,7 @@ class _Audit:
         judged = [self._clue(part, s, a, x, exact + shift) for part, s, a, x, exact in others]
         differs = truth.bias and any(clue.wrong and is_finite(clue.figure.number) for clue in judged)
         if differs and not is_bias_unique(self.question, truth):
-            self.notes.append("This model has many biases, so relative values and Q-values were not compared.")
+            self.notes.append("This model may have many biases, so relative values and Q-values were not compared.")
             return clues + [clue for clue in judged if not is_finite(clue.figure.number)]
         if shift:
             self.notes.append(

@@ -13,7 +13,7 @@ from exactdp.formats.documents import parse_json, parse_yaml
 from exactdp.formats.files import FilePath, as_argument, kind_of, read_text
 from exactdp.formats.sheets import MAX_TITLE_ROWS, Sheet, heading, read_sheet
 from exactdp.model import MDP
-from exactdp.model.draft import without_collection
+from exactdp.model.draft import PAYOFF, without_collection
 from exactdp.model.parameters import located
 
 _SYNONYMS = {
@@ -168,6 +168,13 @@ def _stage_number(text: str) -> int:
     return int(text)
 
 
+def _action_headings(mdp: MDP) -> dict[str, Any]:
+    """The action that each heading would name. None do if some look alike there, as +1 and -1 do."""
+    actions = {action for names in set(mdp.action_names) for action in names if action is not PAYOFF}
+    headings = {heading(str(action)): action for action in actions}
+    return headings if len(headings) == len(actions) else {}
+
+
 def _with_header(names: Names, text: str) -> tuple[Sheet, str] | None:
     """The table in this text, if a line names a column of states, or leaves it unnamed as pandas does."""
     lines = text.splitlines(keepends=True)
@@ -183,7 +190,7 @@ def _with_header(names: Names, text: str) -> tuple[Sheet, str] | None:
             break
     else:
         return None
-    actions = {heading(str(action)) for action in names.all_actions}
+    actions = _action_headings(names.mdp).keys()
     aliases = {key: name for key, name in _ALIASES.items() if key not in actions or len(key) > 1}
     if len(actions & {heading(cell) for cell in cells}) < len(actions):
         aliases = _ALIASES
@@ -192,9 +199,7 @@ def _with_header(names: Names, text: str) -> tuple[Sheet, str] | None:
 
 def _add_sheet(answers: Answers, sheet: Sheet, unit: str) -> None:
     """One row for each state, or with a column of Q-values one for each action. Actions may be columns too."""
-    actions = {heading(str(action)): action for action in answers.names.all_actions}
-    if len(actions) < len(answers.names.all_actions):  # such as +1 and -1, which headings don't tell apart
-        actions = {}
+    actions = _action_headings(answers.mdp)
     wide = {name: actions[name] for name in sheet.columns if name in actions and name not in _SYNONYMS}
     columns = dict(sheet.columns)
     if "decimal" in columns and not columns.keys() & set(_FIGURES):

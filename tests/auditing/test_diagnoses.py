@@ -76,6 +76,13 @@ def test_any_discount_is_recovered(used):
     assert Fraction(used) in [diagnosis.discount for diagnosis in audit(ROBOT, values).diagnoses]
 
 
+def test_the_answers_own_policy_is_tried_with_an_early_stop():
+    table = {s: {a: [(1, (s + a) % 5, 3 * a - s)] for a in range(3)} for s in range(5)}
+    policy = [1, 0, 2, 1, 0]
+    values = iterate(table, 0.9, 12, pick=lambda s, q: q[policy[s]])
+    assert kinds(audit(MDP(table, 0.9), values, policy=policy)) == [("other_policy", "stopped_early")]
+
+
 def test_q_values_and_partial_answers_are_evidence():
     assert audit(ROBOT, q_values={"L": {"Deliver": "4.121"}}).diagnoses[0].sweep == 2
     assert audit(ROBOT, {"H": 2462 / 73}).diagnoses[0].policy == {"H": "Deliver", "L": "Deliver"}

@@ -100,6 +100,23 @@ def test_arrays_and_other_shapes():
     assert audit(LOOP, {"0": 1, "1": 1}, policy=["go", "go", -1])
 
 
+def test_positions_of_actions_are_never_guessed():
+    def model(*names):
+        return MDP({s: {a: (k, {s: 1}) for k, a in enumerate(own)} for s, own in enumerate(names)}, 0)
+
+    uneven = model("ab", "bc", "c")
+    assert audit(uneven, policy=exactdp.to_arrays(uneven)[1].argmax(axis=1))
+    assert audit(uneven, policy=[1, 1, 0])
+    with pytest.raises(InvalidArgument, match="Give names"):
+        audit(model("ab", "bc"), policy=[1, 1])
+    turned = model("ab", "ba")
+    assert audit(turned, q_values=exactdp.to_arrays(turned)[1])
+    assert audit(turned, q_values=[[0, 1], [0, 1]])
+    stakes = model([1], [1, 2])
+    assert "positions" in audit(stakes, policy=[0, 1]).notes[0]
+    assert [audit(stakes, policy=policy).ok for policy in ([0, 1], [1, 2], [1, 1])] == [True, True, False]
+
+
 def test_hidden_states_and_payoffs():
     mdp = MDP({"a": {"x": (1, {"t": 1}), "y": (0, {END: 1})}, "t": Terminal(4)}, "1/2")
     assert audit(mdp, [3, 4, 0], policy=[0, 0, 0], q_values=[[3, 0], [4, 4], [0, 0]]).compared == 5
