@@ -43,7 +43,8 @@ class Budget:
 
     def __init__(self, ops: Operators, unit: str, count: int | None, theta: Number | None) -> None:
         self._unit, self._count, self._theta = unit, count, theta
-        self._crossing = len(ops.model) * ops.outcome_count  # by then, a run that ends exactly has usually ended
+        # The change can stay level until news of an ending has reached every state, and then drop at once.
+        self._crossing = len(ops.model) * ops.outcome_count if ops.has_ending else 0
         self._mark = _Mark(0, 0, 0, 0, None)
         self.rounds = self._outcomes = self._kept = 0
         self._seconds = self._bytes = self._longest = 0.0
@@ -81,7 +82,7 @@ class Budget:
             digits = round((now.bits + growth * remaining) * math.log10(2))
             less = f"fewer {self._unit}" if self._theta is None else "a looser threshold"
             raise TooLarge(
-                f"the run would need {total}{f', with fractions of {digits:,} digits' * (digits > 100)}. That is past "
+                f"the run would need {total}{f', with fractions of {digits:,} digits' * (growth > 0)}. That is past "
                 f"the limit of about {MAX_SECONDS // 60} minutes and {MAX_BYTES // 10**9} GB. Ask for "
                 f"{less}, or use solve, which gives the exact limit directly."
             )
@@ -92,6 +93,8 @@ class Budget:
         if self._theta is None:
             return allowed
         if now.change <= self._theta or then.change == 0:
+            return 0
+        if now.change >= then.change and now.outcomes < self._crossing:
             return 0
         if now.change >= then.change and self._count is None:
             raise InvalidArgument(

@@ -109,3 +109,8 @@ class Operators:
         """The states in which there is nothing to choose, END included."""
         acting = set(self.mdp.acting.values())
         return [s for s in range(len(self.model)) if s not in acting]
+
+    @cached_property
+    def has_ending(self) -> bool:
+        """Is there a state that can't be left, such as a terminal one?"""
+        return any(all(t == s for action in own for p, t, _ in action if p) for s, own in enumerate(self.model))

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import update_wrapper
 from typing import Any, Generic, ParamSpec
 
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from exactdp import strategies
@@ -90,8 +90,13 @@ class Law(Generic[P]):
 
         test.__name__ = test.__qualname__ = f"test_{self.name}"
         test.__doc__ = self.statement
-        count: dict[str, Any] = {} if examples is None else {"max_examples": examples}
-        chosen = settings(deadline=None, report_multiple_bugs=False, suppress_health_check=list(HealthCheck), **count)
+        chosen = settings(
+            max_examples=settings().max_examples if examples is None else examples,
+            phases=[phase for phase in settings().phases if phase is not Phase.explain],  # it would blame this module
+            deadline=None,
+            report_multiple_bugs=False,
+            suppress_health_check=list(HealthCheck),
+        )
         return chosen(given(cases())(test))
 
     def __repr__(self) -> str:
@@ -102,7 +107,7 @@ class _Case(dict[str, Any]):
     """A law's inputs, printed so that the model can be read even when the function under test crashes."""
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        printer.text(", ".join(f"{name}={_written(value)}" for name, value in self.items()))
+        printer.text(f"dict({', '.join(f'{name}={_written(value)}' for name, value in self.items())})")
 
 
 def _check_options(options: Iterable[str], known: set[str]) -> None:
