@@ -12,6 +12,7 @@ from exactdp.progress import report
 MAX_SECONDS = 300
 MAX_BYTES = 2 * 10**9
 _SHORT_SECONDS, _LONG_SECONDS = 0.3, 15  # how much of a run is watched before its trend is believed
+_EARLY_SWEEPS = 32
 _ROUND_SECONDS = 5e-6
 
 
@@ -44,7 +45,8 @@ class Budget:
     def __init__(self, ops: Operators, unit: str, count: int | None, theta: Number | None) -> None:
         self._unit, self._count, self._theta = unit, count, theta
         # The change can stay level until news of an ending has reached every state, and then drop at once.
-        self._crossing = len(ops.model) * ops.outcome_count if ops.has_ending else 0
+        self._crossing = ops.outcome_count * (len(ops.model) if ops.has_ending else _EARLY_SWEEPS)
+        self._contracts = ops.discount < 1
         self._mark = _Mark(0, 0, 0, 0, None)
         self.rounds = self._outcomes = self._kept = 0
         self._seconds = self._bytes = self._longest = 0.0
@@ -94,7 +96,7 @@ class Budget:
             return allowed
         if now.change <= self._theta or then.change == 0:
             return 0
-        if now.change >= then.change and now.outcomes < self._crossing:
+        if now.change >= then.change and (self._contracts or now.outcomes < self._crossing):
             return 0
         if now.change >= then.change and self._count is None:
             raise InvalidArgument(
