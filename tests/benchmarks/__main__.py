@@ -14,7 +14,7 @@ PARTS = {
     "small": lambda given: floats.small(given.seed),
     "criteria": lambda given: criteria.beside_discounted(given.seed),
     "hard": lambda given: criteria.hard(given.seed),
-    "symbolic": lambda given: symbolic.main(),
+    "symbolic": lambda given: symbolic.main(given.seed),
     "features": lambda given: features.main(),
     "readers": lambda given: readers.main(),
 }
