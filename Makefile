@@ -25,8 +25,10 @@ $(BIN)/python:
 
 .venv/.core: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
+	$(BIN)/python -m compileall -q exactdp
 	touch $@
 
 .venv/.test .venv/.bench: .venv/.%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	$(BIN)/python -m compileall -q exactdp
 	touch $@

@@ -1,7 +1,6 @@
 """A model as a reader hands it over: flat, numbered, and not yet validated."""
 
 import gc
-from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -83,13 +82,12 @@ class Numbering(dict[Any, int]):
         return number
 
 
-def pool(*columns: Iterable[Any]) -> tuple[list[Any], list[Sequence[int]]]:
+def pool(*columns: Iterable[Any]) -> tuple[list[Any], list[list[int]]]:
     """The distinct numbers of some columns, and each column as places among them."""
     keys = Numbering()
     # A Fraction is slow to hash, and equal numbers of different types may be read differently.
-    places: list[Sequence[int]] = [
-        array("i", [keys[x.as_integer_ratio() if type(x) is Fraction else (type(x), x)] for x in column])
-        for column in columns
+    places = [
+        [keys[x.as_integer_ratio() if type(x) is Fraction else (type(x), x)] for x in column] for column in columns
     ]
     return [b if isinstance(a, type) else Fraction(a, b) for a, b in keys], places
 

@@ -3,8 +3,9 @@
 from array import array
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import accumulate, islice, pairwise
+from itertools import accumulate, islice, repeat
 from math import nan
+from operator import sub
 from typing import Any, NamedTuple, cast
 
 from exactdp.kernel.model import Action, Model, Rational
@@ -41,13 +42,17 @@ class Flat(NamedTuple):
             map(states.__getitem__, self.target),
             map(numbers.__getitem__, self.reward),
         )
-        actions = (list(islice(outcomes, end - start)) for start, end in pairwise(self.first_outcome))
-        return (list(islice(actions, end - start)) for start, end in pairwise(self.first_row))
+        return _grouped(_grouped(outcomes, self.first_outcome), self.first_row)
 
     def scaled(self, numbers: Sequence[Fraction]) -> Scaled:
         """The kernel's integer form. States are made one at a time, since it reads each only once."""
         plain: Sequence[Rational] = for_kernel(x.numerator if x.denominator == 1 else x for x in numbers)
         return scale_model(cast(Model, self.nested(plain)))
+
+
+def _grouped(items: Iterator[Any], first: Sequence[int]) -> Iterator[list[Any]]:
+    """The items from each entry of ``first`` up to the next."""
+    return map(list, map(islice, repeat(items), map(sub, first[1:], first)))
 
 
 def approximate(numbers: Sequence[Fraction]) -> Sequence[float]:

@@ -1,6 +1,7 @@
 """Reading the three forms of Python table."""
 
 from collections.abc import Hashable, Mapping
+from itertools import chain, repeat
 from typing import Any
 
 from exactdp.errors import InvalidModel, quoted, suggestion
@@ -23,6 +24,7 @@ def read_table(table: Mapping[Any, Any]) -> Draft:
     successors: list[State] = []
     probabilities: list[Any] = []
     rewards: list[Any] = []
+    shared_by: list[int] = []  # how many outcomes in a row have each reward
     for state, entry in nested.items():
         choices = entry if type(entry) is dict else _choices(state, entry)
         own = tuple(choices)
@@ -32,12 +34,14 @@ def read_table(table: Mapping[Any, Any]) -> Draft:
                 reward, to = effect
                 successors += to
                 probabilities += to.values()
-                rewards += [reward] * len(to)
+                rewards.append(reward)
+                shared_by.append(len(to))
             else:
                 for probability, successor, reward in read_outcomes(state, action, effect):
                     successors.append(successor)
                     probabilities.append(probability)
                     rewards.append(reward)
+                    shared_by.append(1)
             first_outcome.append(len(successors))
 
     number = {state: s for s, state in enumerate(nested)}
@@ -52,8 +56,12 @@ def read_table(table: Mapping[Any, Any]) -> Draft:
         target = list(map(number.__getitem__, successors))
         numbers, (probability, reward) = pool(probabilities, rewards)
     except (KeyError, TypeError):
-        raise _stray_entry(shape, number, list(zip(probabilities, successors, rewards))) from None
-    return shape._replace(target=target, probability=probability, reward=reward, numbers=numbers)
+        raise _stray_entry(shape, number, list(zip(probabilities, successors, _repeated(rewards, shared_by)))) from None
+    return shape._replace(target=target, probability=probability, reward=_repeated(reward, shared_by), numbers=numbers)
+
+
+def _repeated(items: list[Any], counts: list[int]) -> list[Any]:
+    return list(chain.from_iterable(map(repeat, items, counts)))
 
 
 def _is_pair_entry(key: Any, entry: Any) -> bool:

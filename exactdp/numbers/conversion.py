@@ -68,7 +68,7 @@ class Quotients:
     Long gcds are the cost. Where little cancels, a batch of numerators shares one: that of their product modulo d.
     """
 
-    _BATCH = 32
+    _BATCH = 64
     _SHORT_BITS = 200  # below this, Python's own gcd is the quickest way
     _LONG_BITS = 700
 

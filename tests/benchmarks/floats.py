@@ -1,5 +1,6 @@
 """Exact answers beside other tools' floats."""
 
+import compileall
 import multiprocessing
 import resource
 import subprocess
@@ -36,7 +37,7 @@ def _quantecon(steps, rewards, discount, method):
 
 def _enclosed(mdp):
     bounds = exactdp.enclose(mdp, digits=30)
-    return [list(bounds.lower.values()), list(bounds.upper.values())][0]
+    return [lower for lower, _ in zip(bounds.lower.values(), bounds.upper.values())]
 
 
 def _extra_megabytes(seed):
@@ -94,6 +95,8 @@ def small(seed):
     ours = _mean_time(lambda: partial(solved, exactdp.MDP(table, discount)))
     theirs = _mean_time(lambda: PolicyIteration(transitions, rewards, float(discount)).run)
     row("`solve` on garnet(5)", ours, "pymdptoolbox's `PolicyIteration.run`", theirs, ratio(ours / theirs))
+
+    compileall.compile_dir(Path(exactdp.__file__).parent, quiet=1)  # as installing does, and as NumPy is
 
     def process(*command):
         return best_of(15, lambda: partial(subprocess.run, command, check=True, capture_output=True))[0]
