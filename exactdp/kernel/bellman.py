@@ -61,7 +61,7 @@ def improve(model: Model, discount: Rational, minimize: bool, policy: Policy, v:
 
 def distance(u: Vector, v: Vector) -> Rational:
     """‖u − v‖ in the sup norm."""
-    return max([abs(a - b) for a, b in zip(u, v)])
+    return max([abs(a - b) for a, b in zip(u, v)])  # type: ignore[type-var, return-value]
 
 
 def error_bound(discount: Rational, change: Rational) -> Ratio:

@@ -31,7 +31,7 @@ def holds_at(m: Scaled, discount: Rational, minimize: bool, policy: Policy, e: E
     limit = slack if e.undecided[s] else -2 * discount.denominator * e.radius
     return (
         0 <= action < len(rows)
-        and abs(gap[action]) <= slack * rows[action][0]
+        and abs(gap[action]) <= slack * rows[action][0]  # type: ignore[operator]
         and all(lead[a] < limit * rows[a][0] for a in range(len(rows)) if a != action)
     )
 
