@@ -18,9 +18,9 @@ from exactdp.engine.transitions import Array
 _DENSE = 90  # up to this size dense methods are quickest, and BLAS starts no threads, which stall on a busy machine
 _ALWAYS_LU = 800  # up to this size, no graph fills in enough to matter
 _OWN_FACTORS = 200  # a component of this size is worth an ordering of its own
-_HUB = 1000
+_HUB = 1000  # neighbours of one state
 _WIDE = 150  # from this width on, the factors have dense parts that are worth handling in panels
-_WIDEST_LU = 3000
+_WIDEST_LU = 3000  # past this, LU is out of the question even where iteration stalls
 _ITERATIONS = 3000
 
 

@@ -14,7 +14,7 @@ from exactdp.engine.transitions import Array, Transitions, ranges
 from exactdp.progress import report
 
 NOISE = 2.0**-44  # a relative gap below this may be rounding
-_LONGEST_STAY = 1e12
+_LONGEST_STAY = 1e12  # expected steps before leaving, past which floats lose the values
 _ROUNDS = 200
 _CRAWLING = (4, 8, 16, 32, 64)  # a search that takes this many rounds may be crawling
 
