@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from heapq import heapify, heappop, heappush
 from typing import Any
 
+from exactdp.algorithms.arguments import read_count, read_list, read_start
 from exactdp.algorithms.operators import Number, Operators, Values
 from exactdp.algorithms.runs import Run
 from exactdp.algorithms.stopping import Stop
@@ -12,12 +13,12 @@ from exactdp.errors import InvalidArgument, quoted
 from exactdp.kernel.bellman import q_value
 from exactdp.model import MDP, State
 from exactdp.model.parameters import located
-from exactdp.model.policies import read_values
 
 
 def _read_order(mdp: MDP, order: Iterable[State]) -> list[int]:
-    if isinstance(order, str) or not isinstance(order, Iterable) or not (states := list(order)):
-        raise InvalidArgument(f"order: found {quoted(order)}. Give a list of states, such as {[mdp.states[0]]!r}.")
+    needed = f"a list of states, such as {[mdp.states[0]]!r}"
+    if not (states := read_list("order", order, needed)):
+        raise InvalidArgument(f"the order is empty. Give {needed}.")
     with located("order"):
         return [mdp.index(state) for state in states]
 
@@ -39,7 +40,7 @@ def asynchronous_value_iteration(
     """
     ops = Operators(mdp)
     states = list(mdp.acting.values()) if order is None else _read_order(mdp, order)
-    v = read_values(mdp, start, "start")
+    v = read_start(mdp, start)
     for s in set(ops.terminals).difference(states):
         v[s] = ops.terminal_value(s)
     if order is not None and sweeps is None and theta is None and epsilon is None:
@@ -60,7 +61,7 @@ def asynchronous_value_iteration(
             change = max(change, trace.record(s, v[s], q))
             v[s] = ops.best(q)
             made.append(v[s])
-        stop.after(outcomes, made, change, trace.residual)
+        stop.after(outcomes, made, change)
     return stop.run()
 
 
@@ -106,27 +107,40 @@ class _Queue:
 
 
 def prioritized_sweeping(
-    mdp: MDP, *, start: Any = None, backups: int | None = None, theta: object = None, epsilon: object = None
+    mdp: MDP,
+    *,
+    start: Any = None,
+    backups: int | None = None,
+    sweeps: int | None = None,
+    theta: object = None,
+    epsilon: object = None,
 ) -> Run:
     """Always back up the state with the largest Bellman error, |(TV)(s) − V(s)|. Each backup is a step.
 
     It stops after ``backups``, or when the largest error is below ``theta`` (1e-9 if no rule is given), or when
     the greedy policy is within ``epsilon`` of optimal. A terminal state has its own value throughout.
+    Each of ``sweeps`` stands for as many backups as there are states with actions.
     """
     ops = Operators(mdp)
-    v = read_values(mdp, start, "start")
+    if sweeps is not None:
+        if backups is not None:
+            raise InvalidArgument("backups and sweeps both set the number of steps. Give only one of them.")
+        backups = read_count("sweeps", sweeps) * len(mdp.acting)
+    v = read_start(mdp, start)
     for s in ops.terminals:
         v[s] = ops.terminal_value(s)
     trace = Backups(ops, v, "prioritized sweeping")
     stop = Stop(trace, "backups", backups, theta, epsilon)
     queue = _Queue(ops, v)
 
-    stop.test(queue.largest_error(), queue.largest_error)
-    while not stop.reached and queue.largest_error() > 0:
+    error = queue.largest_error()
+    stop.test(error, residual=error)
+    while not stop.reached and error > 0:
         s = queue.first()
         trace.record(s, v[s], queue.q[s])
         v[s] = ops.best(queue.q[s])
         outcomes = queue.refresh(s)
-        stop.after(outcomes, [v[s]], queue.largest_error(), queue.largest_error)
-    stop.converged |= queue.largest_error() == 0
+        error = queue.largest_error()
+        stop.after(outcomes, [v[s]], error, residual=error)
+    stop.converged |= error == 0
     return stop.run()

@@ -4,15 +4,16 @@ import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from exactdp.algorithms.arguments import read_count, read_start
 from exactdp.algorithms.budget import Budget
 from exactdp.algorithms.operators import Operators, Values, sweep
 from exactdp.algorithms.runs import Run
-from exactdp.algorithms.stopping import Stop, read_count
+from exactdp.algorithms.stopping import Stop
 from exactdp.algorithms.traces import Improvements, Policies
 from exactdp.errors import InvalidArgument
 from exactdp.kernel.model import Policy
 from exactdp.model import MDP
-from exactdp.model.policies import read_policy, read_values
+from exactdp.model.policies import read_policy
 from exactdp.progress import report
 
 
@@ -35,7 +36,7 @@ def _with_exact_evaluation(ops: Operators, policy: Policy) -> Run:
     return Run(trace, converged=True)
 
 
-def policy_iteration(mdp: MDP, *, start: Any = None) -> Run:
+def policy_iteration(mdp: MDP, start: Any = None) -> Run:
     """Evaluate the policy exactly and make it greedy, until it doesn't change. A tie keeps the current action.
 
     ``start`` is a deterministic policy, by default each state's first action.
@@ -63,7 +64,7 @@ def modified_policy_iteration(
     With m = 1 this is value iteration. With ``m=math.inf`` it is policy iteration from the first greedy policy.
     """
     ops = Operators(mdp)
-    v = read_values(mdp, start, "start")
+    v = read_start(mdp, start)
     if m == math.inf:
         if any(rule is not None for rule in (sweeps, theta, epsilon)):
             raise InvalidArgument("with exact evaluation the run ends by itself. Leave out sweeps, theta and epsilon.")
@@ -73,7 +74,7 @@ def modified_policy_iteration(
     followed = sum(len(own[0]) for own in ops.model if own)
 
     def evaluate(policy: Policy, v: Values) -> Values:
-        backup, budget = ops.follow(policy), Budget(ops, "evaluation sweeps in a step", trace.m, None)
+        backup, budget = ops.follow(policy), Budget(trace, "evaluation sweeps in a step", trace.m)
         for _ in range(trace.m):
             v = sweep(v, backup)
             budget.spend(followed, v)
@@ -83,5 +84,5 @@ def modified_policy_iteration(
     while not stop.reached:
         policy, v = next(rounds)
         change = trace.record(v, policy)
-        stop.after(ops.outcome_count + trace.m * followed, v, change, trace.residual)
+        stop.after(ops.outcome_count + trace.m * followed, v, change)
     return stop.run()

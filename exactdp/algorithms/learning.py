@@ -9,9 +9,10 @@ from typing import Any
 
 from gmpy2 import mpq
 
+from exactdp.algorithms.arguments import read_list, read_option
 from exactdp.algorithms.operators import Number, Operators
 from exactdp.algorithms.runs import Run
-from exactdp.algorithms.stopping import Stop, read_option
+from exactdp.algorithms.stopping import Stop
 from exactdp.algorithms.traces import Transition, Updates
 from exactdp.errors import InvalidArgument, quoted
 from exactdp.kernel.bellman import best_actions
@@ -27,8 +28,8 @@ Table = list[list[Number]]
 def q_learning(
     mdp: MDP,
     transitions: Iterable[Sequence[Any]] | None = None,
-    *,
     alpha: object = "1/2",
+    *,
     start: Any = None,
     samples: int | None = None,
     seed: int = 0,
@@ -66,7 +67,7 @@ def q_learning(
         before = q[s][a]
         q[s][a] += step_size * (r + ops.discount * ops.best(q[t]) - before)
         trace.record(transition, step_size, before, q[s][a])
-        stop.after(4, [q[s][a]], trace.deltas[-1], trace.residual)
+        stop.after(4, [q[s][a]], trace.deltas[-1])
     return stop.run(*_strangers(ops, given))
 
 
@@ -91,10 +92,8 @@ def _read_table(ops: Operators, start: Any) -> Table:
 
 
 def _read_transitions(ops: Operators, transitions: Iterable[Sequence[Any]]) -> list[Transition]:
-    if isinstance(transitions, str) or not isinstance(transitions, Iterable):
-        raise InvalidArgument(f"transitions: found {quoted(transitions)}. Give a list, or samples= for a number.")
     read = []
-    for k, entry in enumerate(transitions, 1):
+    for k, entry in enumerate(read_list("transitions", transitions, "a list, or samples= for a number"), 1):
         with located(f"transition {k}"):
             read.append(_read_transition(ops, entry))
     return read
@@ -108,6 +107,8 @@ def _read_transition(ops: Operators, entry: Any) -> Transition:
     a = mdp.action_index(s, entry[1])
     with located("next state"):
         t = len(mdp.states) if entry[-1] is END and mdp.size > len(mdp.states) else mdp.index(entry[-1])
+    if _ends_on_entering(ops, s, a, t):
+        t = len(mdp.states)
     if len(entry) == 4:
         return Transition(s, a, mpq(read_number(entry[2])), t)
     rewards = {r for p, target, r in ops.model[s][a] if p and target == t}
@@ -115,6 +116,12 @@ def _read_transition(ops: Operators, entry: Any) -> Transition:
         cause = "several rewards" if rewards else "no outcome"
         raise InvalidArgument(f"the model has {cause} for {quoted(entry)}. Give (state, action, reward, next_state).")
     return Transition(s, a, rewards.pop(), t)
+
+
+def _ends_on_entering(ops: Operators, s: int, a: int, t: int) -> bool:
+    """Gymnasium names a next state even where the episode ends. The model then leads to END, and labels that state."""
+    mdp, targets = ops.mdp, {target for p, target, _ in ops.model[s][a] if p}
+    return t not in targets and len(mdp.states) in targets and mdp.state_name(t) in mdp.labels.get(str(END), ())
 
 
 def _strangers(ops: Operators, transitions: Sequence[Transition]) -> list[str]:

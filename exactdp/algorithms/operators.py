@@ -8,11 +8,12 @@ from typing import Any
 from gmpy2 import mpq
 
 from exactdp import solvers
-from exactdp.errors import InvalidArgument, quoted
+from exactdp.algorithms.arguments import require_model
 from exactdp.kernel import bellman
 from exactdp.kernel.model import Model, Policy
 from exactdp.model import MDP
 from exactdp.model.policies import following, read_values
+from exactdp.numbers import Value, to_fraction
 
 Number = Any  # an exact rational, or an infinite float in a policy's value at discount 1
 Values = Any  # Numbers, by state number
@@ -30,8 +31,18 @@ def _total(gain: Number, bias: Number) -> Number:
     return bias if gain == 0 else math.inf if gain > 0 else -math.inf
 
 
+def internal(x: Value) -> Number:
+    """A result's value, ready for fast arithmetic."""
+    return x if isinstance(x, float) else mpq(x)
+
+
+def external(x: Number) -> Value:
+    """A number as users get it."""
+    return x if isinstance(x, float) else to_fraction(x)
+
+
 def gap(a: Number, b: Number) -> Number:
-    """|a − b|, where an infinity is no distance from itself."""
+    """|a − b|, where an infinity is no distance from itself, and NaN is far from everything."""
     if isinstance(a, float) or isinstance(b, float):
         return 0 if a == b else math.inf
     return abs(a - b)
@@ -49,8 +60,7 @@ class Operators:
     """Everything here is numbered, not named."""
 
     def __init__(self, mdp: MDP) -> None:
-        if not isinstance(mdp, MDP):
-            raise InvalidArgument(f"found {quoted(mdp)}, not a model. Make one with exactdp.MDP or exactdp.load.")
+        require_model(mdp)
         self.mdp, self.minimize = mdp, mdp.minimize
         self.discount: Number = mpq(mdp.required_discount())
         self.model: Model = mdp.kernel_model

@@ -6,11 +6,9 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from gmpy2 import mpq
-
 from exactdp import solvers
-from exactdp.algorithms.operators import Number, gap
-from exactdp.algorithms.steps import Step, by_action, exact, steps_of
+from exactdp.algorithms.operators import external
+from exactdp.algorithms.steps import Step, by_action, steps_of
 from exactdp.algorithms.traces import Evaluations, Improvements, Sweeps, Trace
 from exactdp.display import Displayable
 from exactdp.errors import quoted
@@ -86,7 +84,7 @@ class Run(Displayable):
 
     def error_at(self, k: int) -> Value:
         """The exact distance from the values of step k to ``target``."""
-        return exact(max(map(gap, self._trace.values(self.steps[k].number), self._target)))
+        return external(max(self._trace.errors(self.steps[k].number)))
 
     @cached_property
     def error_bound(self) -> Fraction | None:
@@ -137,10 +135,6 @@ class Run(Displayable):
         return self._trace.final_policy()
 
     @cached_property
-    def _target(self) -> list[Number]:
-        return [x if isinstance(x, float) else mpq(x) for x in self.target.values()]
-
-    @cached_property
     def _optimal_actions(self) -> Mapping[State, tuple[ActionName, ...]]:
         return dict(self._trace.solution.optimal_actions)
 
@@ -152,7 +146,7 @@ class Run(Displayable):
 
     def _comparison(self) -> Iterator[str]:
         aim = "the policy's value" if self._evaluates else "the optimum"
-        gaps = list(map(gap, self._trace.final_values, self._target))
+        gaps = self._trace.errors(self._trace.last)
         worst = max(gaps)
         state = self.mdp.states[gaps.index(worst)]
         found, right = to_decimal(self.values[state]), to_decimal(self.target[state])
@@ -164,7 +158,8 @@ class Run(Displayable):
         elif isinstance(self.target[state], float):
             yield f"The values diverge: {detail}."
         else:
-            yield f"At discount 1 the last change doesn't bound the error. The error is {to_decimal(worst)}: {detail}."
+            where = f": {detail}" if found != right else f", in state {quoted(state)}"
+            yield f"At discount 1 the last change doesn't bound the error. The error is {to_decimal(worst)}{where}."
         if not self._evaluates and not self._is_optimal(self._greedy):
             yield "The final greedy policy is not optimal. solve gives one that is."
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, TypeVar, overload
 
-from exactdp.algorithms.operators import Number
+from exactdp.algorithms.operators import Number, external
 from exactdp.algorithms.traces import Backups, Evaluations, Improvements, Policies, Trace, Updates
 from exactdp.display import Displayable
 from exactdp.model import MDP, ActionName, FrozenMap, State
@@ -14,14 +14,9 @@ from exactdp.numbers import Value, abbreviated, to_fraction
 V = TypeVar("V")
 
 
-def exact(x: Number) -> Value:
-    """A number as users get it."""
-    return x if isinstance(x, float) else to_fraction(x)
-
-
 def by_action(mdp: MDP, q: Callable[[int], Iterable[Number]]) -> FrozenMap[FrozenMap[Value]]:
     """A Q-table as users get it."""
-    return mdp.by_action(lambda s: [exact(x) for x in q(s)])
+    return mdp.by_action(lambda s: [external(x) for x in q(s)])
 
 
 @dataclass(frozen=True, repr=False)
@@ -77,13 +72,13 @@ class Step(Displayable):
     @property
     def values(self) -> Mapping[State, Value]:
         """The values after this step."""
-        return self.mdp.by_state(lambda s: exact(self._trace.value(self.number, s)))
+        return self.mdp.by_state(lambda s: external(self._trace.value(self.number, s)))
 
     @property
     def delta(self) -> Value | None:
         """The largest change that this step made. The start has none."""
         delta = self._trace.deltas[self.number]
-        return None if delta is None else exact(delta)
+        return None if delta is None else external(delta)
 
     @property
     def q_values(self) -> Mapping[State, Mapping[ActionName, Value]]:
@@ -161,10 +156,10 @@ class Step(Displayable):
     def _backup(self, s: int) -> Backup:
         trace, mdp, k = self._trace, self.mdp, self.number
         state = mdp.states[s]
-        reads = FrozenMap.of({mdp.state_name(t): exact(x) for t, x in trace.reads(k, s).items()})
+        reads = FrozenMap.of({mdp.state_name(t): external(x) for t, x in trace.reads(k, s).items()})
         q = self.q_values[state]
         chances = self._chances(s, min(k + 1, trace.last) if isinstance(trace, Policies) else k)
-        value = exact(trace.value(k, s)) if len(chances) > 1 else q[next(iter(chances))]
+        value = external(trace.value(k, s)) if len(chances) > 1 else q[next(iter(chances))]
         return Backup(state, reads, q, self.best_actions[state], chances, value)
 
     def __eq__(self, other: object) -> bool:

@@ -1,37 +1,17 @@
 """When a run ends."""
 
-import operator
-from collections.abc import Callable, Collection
-from typing import Any
+from collections.abc import Collection
 
-from gmpy2 import mpq
-
+from exactdp.algorithms.arguments import read_count, read_option
 from exactdp.algorithms.budget import Budget
 from exactdp.algorithms.operators import Number
 from exactdp.algorithms.runs import Run
 from exactdp.algorithms.traces import Trace
-from exactdp.errors import InvalidArgument, InvalidModel, quoted
+from exactdp.errors import InvalidArgument, quoted
 from exactdp.kernel.bellman import is_epsilon_optimal
-from exactdp.numbers import read_number, to_decimal, to_fraction
+from exactdp.numbers import to_decimal, to_fraction
 
 DEFAULT_THETA = "1e-9"
-
-
-def read_count(name: str, given: Any, least: int = 0) -> int:
-    """A whole number of steps."""
-    if isinstance(given, bool) or not hasattr(given, "__index__") or given < least:
-        raise InvalidArgument(f"{name} is {quoted(given)}. Give a whole number, {least} or more.")
-    return operator.index(given)
-
-
-def read_option(name: str, given: object, is_valid: Callable[[Number], bool], needed: str) -> Number:
-    """An exact number that meets a condition."""
-    try:
-        if is_valid(number := mpq(read_number(given))):
-            return number
-    except InvalidModel:
-        pass
-    raise InvalidArgument(f"{name} is {quoted(given)}. Give {needed}.")
 
 
 class Stop:
@@ -48,7 +28,7 @@ class Stop:
             self._theta = read_option("theta", given, lambda x: x > 0, "a number above 0, such as '1e-9'")
         if self._discount == 1 and self._count is None:
             self._refuse_divergence()
-        self._budget = Budget(trace.ops, unit, self._count, self._theta)
+        self._budget = Budget(trace, unit, self._count, self._theta)
         self.converged = False
 
     def _read_epsilon(self, epsilon: object, theta: object) -> None:
@@ -76,18 +56,25 @@ class Stop:
         """Is the run over?"""
         return self.converged or self._budget.rounds == self._count
 
-    def test(self, change: Number, residual: Callable[[], Number]) -> None:
-        """Apply the threshold to the largest change. ``residual`` gives the largest Bellman error."""
-        if self._epsilon is None:
-            self.converged = self._theta is not None and change < self._theta
-        else:  # after a plain sweep the first test implies the second, which is what bounds the error
-            self.converged = is_epsilon_optimal(self._discount, change, self._epsilon) and (
-                2 * residual() < self._epsilon * (1 - self._discount)
-            )
+    def test(self, change: Number, residual: Number | None = None) -> Number:
+        """Apply the threshold to the largest change, and then to the largest Bellman error. Return the last tested.
 
-    def after(self, outcomes: int, kept: Collection[Number], change: Number, residual: Callable[[], Number]) -> None:
+        After a plain sweep the first test implies the second. Several sweeps in one step can cancel each other.
+        """
+        if self._epsilon is None:
+            is_small, limit = self._theta is not None and change < self._theta, self._theta
+        else:
+            is_small = is_epsilon_optimal(self._discount, change, self._epsilon)
+            limit = self._epsilon * (1 - self._discount) / 2
+        if not is_small:
+            return change
+        residual = self._trace.residual() if residual is None else residual
+        self.converged = residual < limit
+        return residual
+
+    def after(self, outcomes: int, kept: Collection[Number], change: Number, residual: Number | None = None) -> None:
         """Count and test a round that went over so many outcomes and keeps these numbers."""
-        self.test(change, residual)
+        change = self.test(change, residual)
         if not self.converged:
             self._budget.spend(outcomes, kept, change)
 

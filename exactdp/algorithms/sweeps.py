@@ -4,12 +4,13 @@ from typing import Any
 
 from gmpy2 import mpq
 
+from exactdp.algorithms.arguments import read_start
 from exactdp.algorithms.operators import Number, Operators, Values, sweep
 from exactdp.algorithms.runs import Run
 from exactdp.algorithms.stopping import Stop
 from exactdp.algorithms.traces import Evaluations, Sweeps
 from exactdp.model import MDP
-from exactdp.model.policies import read_chances, read_values
+from exactdp.model.policies import read_chances
 
 
 def value_iteration(
@@ -31,7 +32,7 @@ def value_iteration(
     ['0', '1', '4/3', '13/9']
     """
     ops = Operators(mdp)
-    v, policy = read_values(mdp, start, "start"), [0] * mdp.size
+    v, policy = read_start(mdp, start), [0] * mdp.size
     trace = Sweeps(ops, v, in_place)
     stop = Stop(trace, "sweeps", sweeps, theta, epsilon)
 
@@ -43,7 +44,7 @@ def value_iteration(
     while not stop.reached:
         v = sweep(v, backup, in_place)
         change = trace.record(v, policy)
-        stop.after(ops.outcome_count, v, change, trace.residual)
+        stop.after(ops.outcome_count, v, change)
     return stop.run()
 
 
@@ -62,7 +63,7 @@ def policy_evaluation(
     ``policy`` gives each state an action or a mapping from actions to chances, or is "uniform".
     """
     ops = Operators(mdp)
-    v, chances = read_values(mdp, start, "start"), [[mpq(p) for p in own] for own in read_chances(mdp, policy)]
+    v, chances = read_start(mdp, start), [[mpq(p) for p in own] for own in read_chances(mdp, policy)]
     trace = Evaluations(ops, v, chances, in_place)
     stop = Stop(trace, "sweeps", sweeps, theta, epsilon)
     outcomes = sum(len(action) for own, drawn in zip(ops.model, chances) for action, p in zip(own, drawn) if p)
@@ -70,5 +71,5 @@ def policy_evaluation(
     while not stop.reached:
         v = sweep(v, trace.backup, in_place)
         change = trace.record(v)
-        stop.after(outcomes, v, change, trace.residual)
+        stop.after(outcomes, v, change)
     return stop.run()

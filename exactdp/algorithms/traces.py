@@ -7,7 +7,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from exactdp import solvers
-from exactdp.algorithms.operators import Number, Operators, Values, gap, sweep
+from exactdp.algorithms.operators import Number, Operators, Values, gap, internal, sweep
 from exactdp.kernel import bellman
 from exactdp.kernel.model import Policy, RandomPolicy
 
@@ -90,6 +90,14 @@ class Trace:
     def target(self) -> Mapping[Any, Number]:
         """The exact values that the run aims at, by name."""
         return self.solution.values
+
+    @cached_property
+    def _target_vector(self) -> list[Number]:
+        return list(map(internal, self.target.values()))
+
+    def errors(self, k: int) -> list[Number]:
+        """Each state's distance from the target, after step k."""
+        return list(map(gap, self.values(k), self._target_vector))
 
 
 class Sweeps(Trace):

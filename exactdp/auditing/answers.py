@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from exactdp.algorithms.stopping import read_count
+from exactdp.algorithms.arguments import read_count
 from exactdp.auditing.figures import Figure, read_figure
 from exactdp.errors import ExactDPError, InvalidArgument, quoted
 from exactdp.model import MDP

@@ -15,7 +15,7 @@ from exactdp.auditing.mistakes import MISTAKES
 from exactdp.auditing.questions import Drawn, Question, discount_text
 from exactdp.auditing.replay import Replay, Stop
 from exactdp.auditing.report import Diagnosis
-from exactdp.auditing.suspects import Suspect, other_discounts, other_policies, tabled
+from exactdp.auditing.suspects import Suspect, nearest_policy, other_discounts, other_policies, tabled
 from exactdp.auditing.truth import Truth
 from exactdp.model import FrozenMap
 from exactdp.numbers import read_number
@@ -88,6 +88,7 @@ class _Inquiry:
         yield self._first("in_place", plain, stop=True, swap=True) + self._each_suspect(stop=True)
         yield self._each_suspect(swap=True)
         yield self._each_suspect(stop=True, swap=True)
+        yield self._first("other_policy", nearest_policy(right, self.evidence, self.budget), stop=True)
 
     def _each_suspect(self, *, stop: bool = False, swap: bool = False) -> list[Diagnosis]:
         found = []

@@ -30,7 +30,7 @@ class Evidence:
         self._noise = NOISE * (self.size or float(np.abs(method.reward).max()) or 1)
         self._typed = np.array([c.figure.is_typed for c in clues])
         self._grain = np.array([float(grain(c.figure)) for c in clues])
-        self.slack = np.array([float(c.allowed) for c in clues]) + self._noise
+        self.slack = np.array([float(max(c.allowed, c.figure.unit / 2)) for c in clues]) + self._noise
         floats = np.array([c.figure.bits > 0 for c in clues])
         if floats.any() and (finest := self._grain[floats].min()) < 1:  # floats that were rounded for printing
             self.slack[floats] = np.maximum(self.slack[floats], finest / 2 + self._noise)

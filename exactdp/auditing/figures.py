@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 from gmpy2 import mpq
 
-from exactdp.algorithms.stopping import read_option
+from exactdp.algorithms.arguments import read_option
 from exactdp.auditing.report import Part
 from exactdp.errors import InvalidArgument, quoted
-from exactdp.numbers import parse_number
+from exactdp.numbers import parse_number, read_number
 from exactdp.numbers.reading import (
     PRINTED_DIGITS,
     UNSIGNED,
@@ -45,10 +45,15 @@ class Figure(NamedTuple):
         """Is it a decimal short enough for a person to have rounded it?"""
         return bool(self.unit) and not self.bits
 
+    @property
+    def meant(self) -> Number:
+        """The number that it stands for, which for the float 0.1 is 1/10."""
+        return mpq(read_number(self.given)) if self.bits and is_float(self.given) else self.number
+
     def is_cut_from(self, exact: Number) -> bool:
-        """Is it what remains of ``exact`` when the later digits are dropped?"""
+        """Is it what remains of ``exact`` when the later digits are dropped, where rounding would differ?"""
         typed = self.is_typed and is_finite(exact)
-        return typed and self.number * exact >= 0 and 0 < abs(exact) - abs(self.number) < self.unit
+        return typed and self.number * exact >= 0 and self.unit / 2 < abs(exact) - abs(self.number) < self.unit
 
 
 def read_figure(given: Any) -> Figure:
@@ -64,7 +69,7 @@ def read_figure(given: Any) -> Figure:
         )
     if isinstance(given, numbers.Rational):
         return Figure(given, mpq(int(given.numerator), int(given.denominator)))
-    if isinstance(given, str | Decimal) and (figure := parse_figure(str(given))):
+    if isinstance(given, str | Decimal | numbers.Real) and (figure := parse_figure(str(given))):
         return figure
     if getattr(given, "shape", None) == () and (scalar := given.__array__()[()]).dtype.kind in "iuf":
         return read_figure(scalar)
@@ -96,13 +101,6 @@ def is_finite(x: Number) -> bool:
     return not isinstance(x, float)
 
 
-def distance(x: Number, y: Number) -> Number:
-    """|x − y|, where an infinity is at no distance from itself, and NaN is far from everything."""
-    if is_finite(x) and is_finite(y):
-        return abs(x - y)
-    return _ZERO if x == y else math.inf
-
-
 class Tolerance(NamedTuple):
     """The error that is allowed."""
 
@@ -118,6 +116,8 @@ class Tolerance(NamedTuple):
 
     def of(self, figure: Figure, exact: Number) -> Number:
         """How far this figure may be from ``exact``."""
+        if self.absolute == 0:  # no rounding is allowed, but a float can only stand for a fraction
+            return figure.unit / 2 if figure.meant == exact else _ZERO
         if figure.is_typed and self.computed:
             return figure.unit / 2 + self.of_floats(exact)
         return max(figure.unit / 2, self.of_floats(exact, figure.bits) if figure.bits else self.absolute or _ZERO)

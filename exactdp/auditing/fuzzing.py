@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import hypothesis
 from hypothesis.configuration import set_hypothesis_home_dir
 
-from exactdp.algorithms.stopping import read_count, read_option
+from exactdp.algorithms.arguments import read_count, read_option
 from exactdp.auditing.answers import Answers
 from exactdp.auditing.figures import read_tolerance
 from exactdp.auditing.judging import audit

@@ -7,15 +7,16 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from exactdp.algorithms.stopping import read_option
+from exactdp.algorithms.arguments import read_option, require_model
+from exactdp.algorithms.operators import external, gap
 from exactdp.auditing.answers import Answers
-from exactdp.auditing.figures import Clue, Figure, Number, Tolerance, distance, is_finite, read_tolerance
+from exactdp.auditing.figures import Clue, Figure, Number, Tolerance, is_finite, read_tolerance
 from exactdp.auditing.offsets import is_bias_unique, offset
 from exactdp.auditing.policies import drawn, judge_policy
 from exactdp.auditing.questions import Drawn, Question, ask
 from exactdp.auditing.reading import load_answers
-from exactdp.auditing.report import Diagnosis, Entry, Part, Report, Verdict, shown
-from exactdp.auditing.slips import slips
+from exactdp.auditing.report import Diagnosis, Entry, Part, Report, Verdict
+from exactdp.auditing.slips import NOT_EXACT, are_only_inexact, slips
 from exactdp.auditing.truth import Limits, Truth, truths
 from exactdp.errors import InvalidArgument, quoted
 from exactdp.model import MDP
@@ -56,7 +57,7 @@ def audit(
 
     Each part is a mapping by state, or a sequence in the model's order. ``answers`` is a file of them, or the values.
     Text is judged at its printed precision, a fraction exactly, and a float to a millionth of the exact figure.
-    ``tolerance`` instead allows an absolute error. ``effort`` scales the work that diagnoses may do.
+    ``tolerance`` instead allows an absolute error, and 0 demands exactness. ``effort`` scales the search for a mistake.
 
     The question is the model's optimum, unless ``horizon``, ``average``, ``reach``, ``until`` or ``sweeps`` asks
     another. With ``of_policy``, it is asked about that policy.
@@ -65,8 +66,7 @@ def audit(
     >>> audit(loop, values=["1.67"]).ok, audit(loop, values=[1.56]).diagnoses[0].sweep
     (True, 3)
     """
-    if not isinstance(mdp, MDP):
-        raise InvalidArgument(f"{quoted(mdp)} is not a model. Make one with exactdp.MDP, load or example.")
+    require_model(mdp)
     criterion = {"horizon": horizon, "terminal_values": terminal_values, "reach": reach, "avoid": avoid, "until": until}
     question = ask(mdp, average=average, sweeps=sweeps, in_place=in_place, start=start, **criterion)
     absolute = read_tolerance(tolerance)
@@ -170,11 +170,11 @@ class _Audit:
                 f"The exact answer is too large, so this was judged by proved bounds. An entry that is called wrong "
                 f"is wrong, and one that is called right may be off by {to_decimal(2 * radius, 2)} more than allowed."
             )
-        found = tuple(entries), None if loss is None else shown(loss), tuple(diagnoses), tuple(self.notes)
+        found = tuple(entries), None if loss is None else external(loss), tuple(diagnoses), tuple(self.notes)
         return Report(mdp, str(question), *found, to_fraction(radius))
 
     def _clue(self, part: Part, s: int, a: int | None, figure: Figure, exact: Number) -> Clue:
-        allowed, error = self.tolerance.of(figure, exact) + self.at(None).radius, distance(figure.number, exact)
+        allowed, error = self.tolerance.of(figure, exact) + self.at(None).radius, gap(figure.number, exact)
         return Clue(part, s, a, figure, exact, allowed, error, error > allowed)
 
     def _clues(self, answers: Answers, truth: Truth) -> list[Clue]:
@@ -200,7 +200,7 @@ class _Audit:
         action = None if clue.action is None else mdp.action_names[clue.state][clue.action]
         given = figure.given.item() if getattr(figure.given, "itemsize", 0) == 8 else figure.given
         return Entry(
-            clue.part, mdp.states[clue.state], action, given, shown(clue.exact), shown(clue.error), verdict, stage
+            clue.part, mdp.states[clue.state], action, given, external(clue.exact), external(clue.error), verdict, stage
         )
 
     def _ties(self, k: int | None) -> Iterator[Entry]:
@@ -240,5 +240,6 @@ class _Audit:
 
         question = self.question if k is None else self.question.at(k)
         found, notes = diagnose(question, clues, drawn(self.stages[k]), self.at(k), effort)
-        self.notes += [] if slip else notes
+        if not slip:
+            self.notes += [NOT_EXACT] if not found and are_only_inexact(every, self.tolerance) else notes
         return slip + found

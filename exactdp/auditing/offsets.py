@@ -10,7 +10,7 @@ from exactdp.auditing.truth import Truth
 
 def offset(pairs: Sequence[tuple[Figure, Number]], tolerance: Tolerance) -> Number:
     """A constant that, added to the exact figures, makes all the given ones right if any does, and else most."""
-    gaps = [(f.number - exact, tolerance.of(f, f.number)) for f, exact in pairs if is_finite(f.number)]
+    gaps = [(f.number - exact, tolerance.of(f, f.meant)) for f, exact in pairs if is_finite(f.number)]
     if len(gaps) < 2:
         return 0
     low, high = max(gap - slack for gap, slack in gaps), min(gap + slack for gap, slack in gaps)

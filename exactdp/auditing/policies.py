@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
+from exactdp.algorithms.operators import external, gap
 from exactdp.auditing.answers import Answers
-from exactdp.auditing.figures import Number, Tolerance, distance, is_finite
+from exactdp.auditing.figures import Number, Tolerance, is_finite
 from exactdp.auditing.questions import Drawn, Question
-from exactdp.auditing.report import Entry, Verdict, shown
+from exactdp.auditing.report import Entry, Verdict
 from exactdp.auditing.truth import Limits, Truth, restricted, solved, values_of
 from exactdp.engine.components import components, is_closed
 from exactdp.kernel.bellman import best, mixture, q_values
@@ -43,14 +44,14 @@ def judge_policy(
     truth, loops = at(None), set[Place]()
     radius = truth.radius
     if question.sweeps or question.followed is not None:  # the policy is to be greedy, and nothing more
-        losses = {(k, s): _gap(at(k), s, policies[k][s]) for k, s in inferior}
+        losses = {(k, s): _regret(at(k), s, policies[k][s]) for k, s in inferior}
     elif question.steps is not None:
         losses = dict(_losses_by_stage(question, policies, at)) if inferior else {}
     elif inferior or not _is_safely_greedy(question, truth, policies[None]):
         own = solved(restricted(mdp, policies[None]), question, limits)
         value, own_radius = values_of(own)
         radius += own_radius
-        losses = {(None, s): distance(value(s), truth.value(s)) for s in range(len(mdp.states))}
+        losses = {(None, s): gap(value(s), truth.value(s)) for s in range(len(mdp.states))}
         if question.query.criterion != "discounted":
             loops = {(None, s) for s in _loops(own) if losses.get((None, s))}
 
@@ -58,7 +59,7 @@ def judge_policy(
     wrong: set[Place] = set()
     if excessive:
         # A choice is at fault if it loses even though every later one is the best.
-        costly = {(k, s) for k, s in inferior & excessive if _gap(at(k), s, policies[k][s]) > radius}
+        costly = {(k, s) for k, s in inferior & excessive if _regret(at(k), s, policies[k][s]) > radius}
         departing = {(k, s) for k, s in places if losses.get((k, s)) and _departs(truth, s, policies[k][s])}
         loops = (loops & departing & excessive) - inferior
         wrong = costly | loops or {x for x in inferior if losses.get(x)} or departing or set(places)
@@ -68,7 +69,7 @@ def judge_policy(
         verdict: Verdict = "right" if (k, s) not in wrong else "never finishes" if (k, s) in loops else "wrong"
         if (k, s) in wrong and (k, s) not in inferior and truth.result:  # tying isn't enough here
             right = [truth.result.certificate.policies[-1][s]]
-        given, loss = stages[k].policy[s].given, shown(losses.get((k, s), 0))
+        given, loss = stages[k].policy[s].given, external(losses.get((k, s), 0))
         return Entry("action", mdp.states[s], None, given, tuple([names[a] for a in right]), loss, verdict, k)
 
     return Judged([entry(*place) for place in places], max(losses.values(), default=mpq(0)), radius)
@@ -86,11 +87,11 @@ def _is_safely_greedy(question: Question, truth: Truth, policy: Drawn) -> bool:
     return not any(_departs(truth, s, chances) for s, chances in policy.items())
 
 
-def _gap(truth: Truth, s: int, chances: Mapping[int, Number]) -> Number:
+def _regret(truth: Truth, s: int, chances: Mapping[int, Number]) -> Number:
     """What a choice gives up against the best Q-value. It is infinite where Q-values don't show the difference."""
     q, right = truth.q(s), truth.best(s)
-    gaps = [(p, distance(q[a], q[right[0]]) or math.inf) for a, p in chances.items() if a not in right]
-    return sum(p * gap for p, gap in gaps) if all(is_finite(gap) for _, gap in gaps) else math.inf
+    gaps = [(p, gap(q[a], q[right[0]]) or math.inf) for a, p in chances.items() if a not in right]
+    return sum(p * x for p, x in gaps) if all(is_finite(x) for _, x in gaps) else math.inf
 
 
 def _losses_by_stage(

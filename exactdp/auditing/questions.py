@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from exactdp.algorithms.stopping import read_count
+from exactdp.algorithms.arguments import read_count, read_start
 from exactdp.errors import InvalidArgument
 from exactdp.model import MDP
 from exactdp.model.certificate import Query
@@ -96,7 +96,7 @@ def ask(
     discount = Fraction(1) if horizon is not None and mdp.discount is None else mdp.required_discount()
     if not chosen:
         return Question(mdp, Query("total" if discount == 1 else "discounted", mdp.minimize, discount))
-    first = read_values(mdp, terminal_values, "terminal values") if sweeps is None else read_values(mdp, start, "start")
+    first = read_values(mdp, terminal_values, "terminal values") if sweeps is None else read_start(mdp, start)
     steps = read_count(chosen[0], criteria[chosen[0]])
     query = Query("horizon", mdp.minimize, discount, steps, tuple(map(to_fraction, first)))
     return Question(mdp, query, sweeps is not None, bool(in_place))

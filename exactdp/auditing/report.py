@@ -8,17 +8,12 @@ from typing import Any, Literal
 from exactdp.display import Displayable
 from exactdp.errors import quoted
 from exactdp.model import MDP, ActionName, State
-from exactdp.numbers import Value, abbreviated, to_decimal, to_fraction
+from exactdp.numbers import Value, abbreviated, to_decimal
 
 Part = Literal["value", "bias", "q_value", "action", "optimal_actions"]
 Verdict = Literal["right", "wrong", "cut off", "never finishes"]
 
 _PYTEST_WIDTH = 240  # pytest cuts the middle out of a longer repr
-
-
-def shown(x: Any) -> Value:
-    """A number as users get it."""
-    return x if isinstance(x, float) else to_fraction(x)
 
 
 @dataclass(frozen=True, repr=False)

@@ -2,8 +2,14 @@
 
 from collections.abc import Sequence
 
-from exactdp.auditing.figures import Clue, distance, written
+from exactdp.algorithms.operators import gap
+from exactdp.auditing.figures import Clue, Tolerance, written
 from exactdp.auditing.report import Diagnosis
+from exactdp.numbers.reading import is_float
+
+NOT_EXACT = (
+    "The figures are close, but a fraction or an integer must be exact, and with tolerance=0 so must any figure."
+)
 
 
 def _is_cut_off(clue: Clue) -> bool:
@@ -16,7 +22,7 @@ def _is_rounded_float(clue: Clue) -> bool:
     if not clue.wrong:
         return True
     short = written(clue.figure)
-    return short.is_typed and 2 * distance(short.number, clue.exact) <= short.unit < 1
+    return is_float(clue.figure.given) and short.is_typed and 2 * gap(short.number, clue.exact) <= short.unit < 1
 
 
 def slips(clues: Sequence[Clue]) -> list[Diagnosis]:
@@ -27,3 +33,14 @@ def slips(clues: Sequence[Clue]) -> list[Diagnosis]:
         message = "These floats are the exact figures, rounded. Put them in quotes to have them judged as printed."
         return [Diagnosis(("rounded_floats",), message)]
     return []
+
+
+def are_only_inexact(clues: Sequence[Clue], tolerance: Tolerance) -> bool:
+    """Are the wrong figures as near as rounding or floats would come, where exactness was demanded?"""
+    usual = tolerance._replace(absolute=None)
+    return all(
+        (tolerance.absolute == 0 or not clue.figure.unit)
+        and clue.error <= max(usual.of(clue.figure, clue.exact), usual.of_floats(clue.exact))
+        for clue in clues
+        if clue.wrong
+    )

@@ -7,15 +7,17 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from exactdp.auditing.evidence import Evidence
-from exactdp.auditing.methods import Floats, Method
+from exactdp.auditing.methods import Budget, Floats, Indices, Method
 from exactdp.auditing.mistakes import MISTAKES
 from exactdp.numbers import read_number
 
 CUSTOMARY_DISCOUNTS = "1 0 0.9 0.99 0.95 0.5 0.8 0.7 0.6 0.75 0.85 0.96 0.98 0.999"
 MOST_POLICIES = 100  # up to so many are tried one by one
 FEW_POLICIES = 12  # and up to so many with an early stop too
+RACED_POLICIES, RACED_SWEEPS = 10_000, 50  # up to so many are swept side by side, for so long
 
 
 class Suspect(NamedTuple):
@@ -75,7 +77,7 @@ def other_policies(right: Method, evidence: Evidence, own: Floats | None, at_lim
     def following(chances: Floats | None, log_guesses: float = 0, combines: bool = True) -> Suspect:
         return Suspect("other_policy", right.but(chances=chances), log_guesses, combines)
 
-    choices = np.where(right.ends, 1, np.diff(right.first_row))
+    choices = _choices(right)
     if choices.max() == 1:
         return
     if right.chances is not None:
@@ -90,5 +92,32 @@ def other_policies(right: Method, evidence: Evidence, own: Floats | None, at_lim
         yield following(right.first_best_rows(-np.abs(q - v[right.state])), log_changes, combines=False)
     if log_policies <= math.log(MOST_POLICIES):
         for policy in product(*map(range, choices)):
-            chances = 1.0 * (right.action == np.array(policy)[right.state])
-            yield following(chances, log_policies, combines=log_policies <= math.log(FEW_POLICIES))
+            yield following(_taking(right, policy), log_policies, combines=log_policies <= math.log(FEW_POLICIES))
+
+
+def nearest_policy(right: Method, evidence: Evidence, budget: Budget) -> Iterator[Suspect]:
+    """Evaluate every policy at once, sweep by sweep, and suspect the one that comes nearest to the values."""
+    choices = _choices(right)
+    log_policies = float(np.log(choices).sum())
+    if not (0 < log_policies <= math.log(RACED_POLICIES) and right.is_small and evidence.values is not None):
+        return
+    policies = np.array(list(product(*map(range, choices))))
+    rows = right.first_row[:-1, None] + policies.T  # here and in v, each policy has a column
+    v, nearest = right.start[:, None], np.full(len(policies), np.inf)
+    for _ in range(RACED_SWEEPS):
+        budget.spend(len(policies) * right.transitions.size / 4)
+        q = right.reward[rows] + right.discount * np.take_along_axis(right.transitions @ v, rows, axis=0)
+        v = np.where(right.held[:, None], v, q)
+        nearest = np.fmin(nearest, np.abs(v - evidence.values[:, None]).max(axis=0))
+    yield Suspect("other_policy", right.but(chances=_taking(right, policies[nearest.argmin()])), log_policies)
+
+
+def _choices(method: Method) -> Indices:
+    """How many actions matter in each state."""
+    return np.where(method.ends, 1, np.diff(method.first_row))
+
+
+def _taking(method: Method, policy: ArrayLike) -> Floats:
+    """An action for each state, as ``chances``."""
+    chances: Floats = 1.0 * (method.action == np.array(policy)[method.state])
+    return chances

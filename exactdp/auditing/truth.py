@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from gmpy2 import mpq
 
 from exactdp.algorithms import policy_evaluation, value_iteration
+from exactdp.algorithms.operators import internal
 from exactdp.auditing.figures import Number, is_finite
 from exactdp.auditing.questions import Drawn, Question
 from exactdp.errors import TooLarge
@@ -38,11 +39,6 @@ class Limits(NamedTuple):
 
     max_digits: int
     digits: int
-
-
-def number(x: Value) -> Number:
-    """A result's value, ready for fast arithmetic."""
-    return x if isinstance(x, float) else mpq(x)
 
 
 def restricted(mdp: MDP, policy: Drawn) -> MDP:
@@ -126,7 +122,7 @@ def truths(question: Question, limits: Limits) -> Callable[[int | None], Truth]:
 
 
 def _by_number(mdp: MDP, values: Mapping[State, Value]) -> ByState:
-    return cache(lambda s: number(values[mdp.states[s]]) if s < len(mdp.states) else mpq(0))
+    return cache(lambda s: internal(values[mdp.states[s]]) if s < len(mdp.states) else mpq(0))
 
 
 def _read(mdp: MDP, stage: Any, best: Mapping[State, Sequence[Any]]) -> Truth:
@@ -134,7 +130,7 @@ def _read(mdp: MDP, stage: Any, best: Mapping[State, Sequence[Any]]) -> Truth:
     table = stage.q_values
     return Truth(
         _by_number(mdp, stage.values),
-        cache(lambda s: list(map(number, table[mdp.states[s]].values()))),
+        cache(lambda s: list(map(internal, table[mdp.states[s]].values()))),
         cache(lambda s: list(map(mdp.action_names[s].index, best[mdp.states[s]]))),
     )
 
@@ -145,9 +141,9 @@ def actions_of(mdp: MDP, s: int) -> list[Action]:
     return [
         [
             (
-                number(mdp.fixed(numbers[flat.probability[k]])),
+                internal(mdp.fixed(numbers[flat.probability[k]])),
                 flat.target[k],
-                number(mdp.fixed(numbers[flat.reward[k]])),
+                internal(mdp.fixed(numbers[flat.reward[k]])),
             )
             for k in flat.span(row)
         ]

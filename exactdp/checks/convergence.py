@@ -6,8 +6,8 @@ from typing import Any
 from hypothesis import strategies as st
 
 from exactdp import algorithms
+from exactdp.algorithms.arguments import read_count
 from exactdp.algorithms.operators import Number, Values
-from exactdp.algorithms.stopping import read_count
 from exactdp.checks import defaults
 from exactdp.checks.law import law
 from exactdp.checks.trial import Function, Trial

@@ -6,8 +6,8 @@ from typing import Any
 
 from gmpy2 import mpq
 
+from exactdp.algorithms.arguments import read_option
 from exactdp.algorithms.operators import Number, Operators, Values
-from exactdp.algorithms.stopping import read_option
 from exactdp.checks import defaults
 from exactdp.checks.law import Broken
 from exactdp.errors import ExactDPError, InvalidArgument, quoted

@@ -1,5 +1,6 @@
 """One policy's values, and the advantage Q(s, a) − V(s) of each action, as functions of one parameter."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from exactdp.kernel.model import Policy, Rational
@@ -31,19 +32,18 @@ class Appraisal(NamedTuple):
     poles: list[Polynomial]  # their roots are the only points at which a ``bottom`` might change its sign
 
 
-def appraise(model: SymbolicModel, policy: Policy) -> Appraisal:
+def appraise(model: SymbolicModel, policy: Policy, meter: Meter) -> Appraisal:
     """At discount 1 an advantage is that for the discount 1 − t, as t falls to 0: its lowest power of t decides."""
-    meter, chosen = Meter(), _chosen(model, policy)
+    chosen = _chosen(model, policy)
     if model.undiscounted and not always_ends(chosen):
         return _in_the_limit(model.limit, policy, meter)
     x, d = solve_equations(chosen, meter)
     advantages, ties = [], []
-    for s, own in enumerate(model.equations):
-        for a, equation in enumerate(own):
-            if (top := scaled_q(equation, x, d, meter) - equation.scale * x[s]) != 0:
-                advantages.append(Advantage(s, a, top, equation.scale * d))
-            elif a != policy[s]:
-                ties.append((s, a, equation))
+    for s, a, equation, top in _gaps(model, x, d, meter):
+        if top != 0:
+            advantages.append(Advantage(s, a, top, equation.scale * d))
+        elif a != policy[s]:
+            ties.append((s, a, equation))
     if model.undiscounted and ties:
         # The next term of the value is t·w, and w is the policy's value when each step pays −V(s). Here w = y/(d·e).
         def charged(s: int, equation: Equation) -> Equation:
@@ -60,14 +60,22 @@ def _chosen(model: SymbolicModel, policy: Policy) -> list[Equation]:
     return [own[a] if own else model.equation(()) for own, a in zip(model.equations, policy)]
 
 
+def _gaps(
+    model: SymbolicModel, x: list[Polynomial], d: Polynomial, meter: Meter
+) -> Iterator[tuple[int, int, Equation, Polynomial]]:
+    """Each s and a, with its equation and scale · d · (Q(s, a) − V(s)), for the values x/d."""
+    for s, own in enumerate(model.equations):
+        for a, equation in enumerate(own):
+            yield s, a, equation, scaled_q(equation, x, d, meter) - equation.scale * x[s]
+
+
 def _in_the_limit(model: SymbolicModel, policy: Policy, meter: Meter) -> Appraisal:
     x, d = solve_equations(_chosen(model, policy), meter)
     order_of_d, lowest_of_d = lowest_term(d)
     advantages = []
-    for s, own in enumerate(model.equations):
-        for a, equation in enumerate(own):
-            if (top := scaled_q(equation, x, d, meter) - equation.scale * x[s]) != 0:
-                order, lowest = lowest_term(top)
-                bottom = univariate(equation.scale * lowest_of_d)
-                advantages.append(Advantage(s, a, univariate(lowest), bottom, slight=order > order_of_d))
+    for s, a, equation, top in _gaps(model, x, d, meter):
+        if top != 0:
+            order, lowest = lowest_term(top)
+            bottom = univariate(equation.scale * lowest_of_d)
+            advantages.append(Advantage(s, a, univariate(lowest), bottom, slight=order > order_of_d))
     return Appraisal([worth(top, d, as_limit=True).univariate() for top in x], advantages, [univariate(lowest_of_d)])

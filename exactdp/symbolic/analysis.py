@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
+from exactdp.algorithms.arguments import require_model
 from exactdp.errors import InvalidArgument, UnknownName, quoted, suggestion
 from exactdp.model import MDP
 from exactdp.numbers import Expression, read_formula
@@ -27,7 +28,11 @@ def sensitivity(mdp: MDP, name: Any = DISCOUNT, between: Any = None) -> Sensitiv
     ([1/3], [1, 3*discount])
     """
     name = str(name)
-    symbol, stretches = _analyse(mdp, name, between)
+    require_model(mdp)
+    if name == DISCOUNT and name not in mdp.parameters:
+        symbol, stretches = _over_discount(mdp, between, whole=True)
+    else:
+        symbol, stretches = _over_parameter(mdp, name, between)
     found = list(stretches)[::-1]
     notes = list(mdp.notes)
     if doubts := [str(point) for stretch in found for point in stretch.doubts]:
@@ -40,16 +45,13 @@ def sensitivity(mdp: MDP, name: Any = DISCOUNT, between: Any = None) -> Sensitiv
 
 def blackwell(mdp: MDP) -> Blackwell:
     """A policy that is optimal for every discount close enough to 1, and the ``threshold`` from which it is."""
-    symbol, stretches = _analyse(mdp, DISCOUNT, None, discount_alone=True)
+    require_model(mdp)
+    symbol, stretches = _over_discount(mdp, None, whole=False)
     return Blackwell(mdp, DISCOUNT, symbol, next(stretches))
 
 
-def _analyse(mdp: MDP, name: str, between: Any, discount_alone: bool = False) -> tuple[Expr, Iterator[Stretch]]:
+def _over_parameter(mdp: MDP, name: str, between: Any) -> tuple[Expr, Iterator[Stretch]]:
     """The parameter's symbol, and its stretches from the upper end down."""
-    if not isinstance(mdp, MDP):
-        raise InvalidArgument(f"found {quoted(mdp)}, not a model. Make one with exactdp.MDP or exactdp.load.")
-    if discount_alone or (name == DISCOUNT and name not in mdp.parameters):
-        return _over_discount(mdp, between)
     if name not in mdp.parameters:
         raise UnknownName(f"the model has no parameter {quoted(name)}. {suggestion(name, [DISCOUNT, *mdp.parameters])}")
     free = mdp.replace(parameters={name: None})
@@ -57,17 +59,17 @@ def _analyse(mdp: MDP, name: str, between: Any, discount_alone: bool = False) ->
     _require_values(free, (discount, *free.numbers), but=name)
     model = SymbolicModel(free, [name], discount)
     ends = chosen_range(model, name, between, mdp.parameters[name])
-    return model.symbols[0], Cover(model, lambda x: free.replace(parameters={name: x})).stretches(*ends)
+    return model.symbols[0], Cover(model, lambda x: free.replace(parameters={name: x}), ends, whole=True).stretches()
 
 
-def _over_discount(mdp: MDP, between: Any) -> tuple[Expr, Iterator[Stretch]]:
+def _over_discount(mdp: MDP, between: Any, whole: bool) -> tuple[Expr, Iterator[Stretch]]:
     """The discount varies and nothing else does. If a parameter stood for it, that gives the symbol."""
     _require_values(mdp, mdp.numbers)
     written = mdp.discount_formula
     name = written.tree if isinstance(written, Expression) and isinstance(written.tree, str) else DISCOUNT
     model = SymbolicModel(mdp, [name], read_formula(name))
     ends = chosen_range(model, "the discount", between, None)
-    return model.symbols[0], Cover(model, lambda x: mdp.replace(discount=x)).stretches(*ends)
+    return model.symbols[0], Cover(model, lambda x: mdp.replace(discount=x), ends, whole).stretches()
 
 
 def _require_values(mdp: MDP, formulas: tuple[Fraction | Expression, ...], but: str | None = None) -> None:

@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import cache
 from typing import Any
 
-from exactdp.algorithms.stopping import read_count
+from exactdp.algorithms.arguments import read_count
 from exactdp.errors import InvalidArgument
 from exactdp.kernel.model import RandomPolicy
 from exactdp.model import MDP, State

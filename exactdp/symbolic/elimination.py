@@ -16,12 +16,12 @@ class Meter:
     """Multiplies polynomials, and refuses as soon as the work would pass the limit."""
 
     def __init__(self) -> None:
-        self._work = 0
+        self.work = 0
 
     def times(self, a: Polynomial, b: Polynomial) -> Polynomial:
         """a · b."""
-        self._work += len(a) * len(b) * (1 + b.leading_coefficient().bit_length() // 500 if b else 0) + 20
-        if self._work > MAX_WORK:
+        self.work += len(a) * len(b) * (1 + b.leading_coefficient().bit_length() // 500 if b else 0) + 20
+        if self.work > MAX_WORK:
             raise TooLarge(
                 f"one policy's equations are past the limit for symbolic work, {MAX_WORK:,} products of terms. That is "
                 "about 100 well-connected states with one parameter, and fewer with more. Give parameters values."

@@ -106,7 +106,9 @@ class Sensitivity(Displayable):
         return [piece.lower for piece in self.pieces[1:]]
 
     def piece_at(self, x: object) -> Piece:
-        """The piece that holds a rational point. A breakpoint belongs to the piece that it begins."""
+        """The piece that holds a rational point or a breakpoint, which belongs to the piece that it begins."""
+        if getattr(x, "is_algebraic", None) and x in self.breakpoints:
+            return self.pieces[1 + self.breakpoints.index(x)]
         point = Point.at(read_number(x))
         lower, upper = self.pieces[0]._stretch.lower, self.pieces[-1]._stretch.upper
         if not lower <= point <= upper:

@@ -10,15 +10,19 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from exactdp.errors import Rejected
+from exactdp.errors import Rejected, TooLarge
 from exactdp.model import MDP
 from exactdp.progress import report
 from exactdp.solvers import Solution, solve
-from exactdp.symbolic.advantages import appraise
+from exactdp.symbolic.advantages import Appraisal, appraise
+from exactdp.symbolic.elimination import Meter
 from exactdp.symbolic.equations import SymbolicModel
 from exactdp.symbolic.functions import Polynomial, sign_at
 from exactdp.symbolic.limits import Worth
 from exactdp.symbolic.roots import Point, rational_between, roots
+
+MAX_TOTAL_WORK = 250_000_000  # over all of an analysis's policies, in the products that a Meter counts
+_SURVEY_DEPTH = 6  # so many halvings of the range give the points at which policies are counted in advance
 
 
 @dataclass(frozen=True)
@@ -39,17 +43,20 @@ class Stretch:
 
 
 class Cover:
-    """``instance(x)`` is the model with the parameter set to x."""
+    """``instance(x)`` is the model with the parameter set to x. ``whole`` says that every stretch will be wanted."""
 
-    def __init__(self, model: SymbolicModel, instance: Callable[[Fraction], MDP]) -> None:
-        self._model, self._instance = model, instance
+    def __init__(
+        self, model: SymbolicModel, instance: Callable[[Fraction], MDP], ends: tuple[Point, Point], whole: bool
+    ) -> None:
+        self._model, self._instance, self._ends, self._whole = model, instance, ends, whole
+        self._work = 0
         # At discount 1 a vanishing probability can close a loop, so no stretch may pass such a point.
         chances = (model.numbers[k] for k in set(model.mdp.flat.probability) if model.undiscounted)
         self._walls = [p.top for p in chances if p]
 
-    def stretches(self, lower: Point, upper: Point) -> Iterator[Stretch]:
+    def stretches(self) -> Iterator[Stretch]:
         """The longest stretches with the same values, from the upper end down."""
-        parts = self._parts(lower, upper)
+        parts = self._parts(*self._ends)
         current, decisive = next(parts)
         for part, its_decisive in parts:
             if part.values == current.values:
@@ -84,7 +91,7 @@ class Cover:
         policy = list(solution.certificate.policies[0])
         better = -1 if model.mdp.minimize else 1
         while True:  # at discount 1, ties are broken further than solve breaks them. Otherwise this runs once.
-            values, advantages, poles = appraise(model, policy)
+            values, advantages, poles = self._appraise(policy)
             signs = [each.sign_at(x) for each in advantages]
             if 0 in signs or any(sign_at(pole, x) == 0 for pole in poles):
                 return None
@@ -104,9 +111,32 @@ class Cover:
             raise Rejected(f"the closed forms differ from the checked solution at {x}. Please report this as a bug.")
         return stretch, [*self._walls, *worse.values()] if model.undiscounted else []
 
+    def _appraise(self, policy: list[int]) -> Appraisal:
+        """Refuse once the work passes its limit, or sooner if the first policy shows that it will."""
+        appraisal = appraise(self._model, policy, meter := Meter())
+        needed = self._work + meter.work
+        if self._whole and not self._work and needed * 2**_SURVEY_DEPTH > MAX_TOTAL_WORK:
+            solutions = (solve(self._instance(x)) for x in _spread(*self._ends, _SURVEY_DEPTH))
+            needed *= len({tuple(solution.optimal_actions.values()) for solution in solutions})
+        if needed > MAX_TOTAL_WORK:
+            raise TooLarge(
+                f"the policies in this range are together past the limit for symbolic work, {MAX_TOTAL_WORK:,} "
+                "products of terms. Give a narrower range (--between), or solve the model at chosen values."
+            )
+        self._work += meter.work
+        return appraisal
+
     def _may_jump(self, stretch: Stretch, point: Point) -> bool:
         """Could the optimum at this point differ from the closed forms? A rational point can simply be solved."""
         return point.is_irrational or not _agrees(stretch, point.low, solve(self._instance(point.low)))
+
+
+def _spread(lower: Point, upper: Point, depth: int) -> list[Fraction]:
+    """Rational points that halve a range again and again."""
+    if depth == 0:
+        return []
+    x = rational_between(lower, upper)
+    return [*_spread(lower, Point.at(x), depth - 1), x, *_spread(Point.at(x), upper, depth - 1)]
 
 
 def _agrees(stretch: Stretch, x: Fraction, solution: Solution) -> bool:

@@ -1,5 +1,6 @@
 """How runs stop, what they say at discount 1, and what they refuse."""
 
+import itertools
 import math
 import pickle
 from fractions import Fraction as F
@@ -13,6 +14,8 @@ ROBOT = exactdp.example("robot")
 TRAP = MDP({"A": {"wait": (0, {"A": 1}), "go": (1, {"B": 1})}, "B": {"pay": (-2, {"end": 1})}, "end": {}}, 1)
 GROWS = MDP({"s": {"stay": (1, {"s": 1})}}, 1)
 SWINGS = MDP({"a": {"on": (1, {"b": 1})}, "b": {"on": (-1, {"a": 1})}}, 1)
+SWINGS_OR_QUITS = MDP({"a": {"on": (1, {"b": 1}), "quit": (-9, {"end": 1})}, "b": {"on": (-1, {"a": 1})}, "end": {}}, 1)
+RARELY_ENDS = MDP({"s": {"on": (1, {"s": "0.9999", "end": "0.0001"})}, "end": {}}, 1)
 
 
 def test_epsilon_sets_theta():
@@ -23,6 +26,11 @@ def test_epsilon_sets_theta():
 
 def test_at_discount_0_epsilon_takes_one_sweep():
     assert len(exactdp.value_iteration(ROBOT.replace(discount=0), epsilon="1e-9").steps) == 2
+
+
+def test_at_discount_0_epsilon_backs_up_each_state_once_however_many_there_are():
+    many = MDP({s: {"stay": (1, {s: 1})} for s in range(40_000)}, 0)
+    assert exactdp.prioritized_sweeping(many, epsilon=1).steps[-1].number == 40_000
 
 
 def test_a_change_equal_to_theta_is_not_below_it():
@@ -85,6 +93,38 @@ def test_a_run_that_ends_exactly_is_not_refused_for_its_discount():
     assert exactdp.value_iteration(chain).error == 0
 
 
+@pytest.mark.parametrize(("discount", "price", "sweeps"), [(1, 70_000, 70_001), ("0.9999", 2500, 2878)])
+def test_a_run_that_will_take_a_dear_exit_is_not_refused(discount, price, sweeps):
+    # Staying k times costs k, or (1 − γ^k)/(1 − γ), which passes 2500 at k = 2877. One more sweep changes nothing.
+    run = exactdp.value_iteration(
+        MDP({"s": {"stay": (-1, {"s": 1}), "quit": (-price, {"end": 1})}, "end": {}}, discount)
+    )
+    assert (run.converged, run.values["s"], run.steps[-1].number) == (True, -price, sweeps)
+
+
+def test_sweeps_that_cancel_within_a_step_are_not_convergence():
+    assert not exactdp.modified_policy_iteration(SWINGS, 2, sweeps=10, theta="1e-9").converged
+
+
+def test_a_small_error_is_not_shown_as_two_equal_figures():
+    halving = MDP({"s": {"go": (1, {"s": 0.5, "end": 0.5})}, "end": {}}, 1)
+    assert exactdp.value_iteration(halving, sweeps=31).notes[0].endswith("The error is 9.31323e-10, in state 's'.")
+
+
+def test_one_number_starts_every_state_that_is_not_terminal():
+    assert exactdp.value_iteration(TRAP, start=5, sweeps=0).values == {"A": 5, "B": 5, "end": 0}
+
+
+def test_a_prioritized_sweep_is_a_backup_for_each_state():
+    assert exactdp.prioritized_sweeping(ROBOT, sweeps=3).steps[-1].number == 6
+
+
+@pytest.mark.parametrize("transition", [(0, 0, -1, 1), (0, 0, 1)])
+def test_q_learning_looks_no_further_than_the_end_of_an_episode(transition):
+    cliff = exactdp.from_gymnasium({0: {0: [(1, 1, -1, True)]}, 1: {0: [(1, 0, -1, False)]}}, "1/2")
+    assert exactdp.q_learning(cliff, [transition], 1, start=5).q_values[0][0] == -1
+
+
 def test_a_long_run_keeps_no_q_tables():
     wide = MDP({"s": {a: (a, {"s": 1}) for a in range(100)}}, "0.9")
     run = exactdp.value_iteration(wide, sweeps=200)
@@ -102,6 +142,11 @@ def test_long_numbers_have_a_short_repr():
         (lambda: exactdp.value_iteration(GROWS), InvalidArgument, "state 's' is worth inf"),
         (lambda: exactdp.policy_evaluation(GROWS, "uniform", theta=1), InvalidArgument, "can't converge"),
         (lambda: exactdp.value_iteration(SWINGS), InvalidArgument, "swing"),
+        (lambda: exactdp.modified_policy_iteration(SWINGS, 2), InvalidArgument, "swing"),
+        (lambda: exactdp.value_iteration(SWINGS_OR_QUITS), InvalidArgument, "swing"),
+        (lambda: exactdp.value_iteration(RARELY_ENDS), TooLarge, "looser threshold"),
+        (lambda: exactdp.asynchronous_value_iteration(ROBOT, itertools.cycle("HL")), TooLarge, "5,000,000 entries"),
+        (lambda: exactdp.prioritized_sweeping(ROBOT, sweeps=1, backups=1), InvalidArgument, "only one"),
         (lambda: exactdp.value_iteration(TRAP, epsilon=1), InvalidArgument, "epsilon can't be met"),
         (lambda: exactdp.value_iteration(ROBOT.replace(discount="0.999999")), TooLarge, "21,99"),
         (lambda: exactdp.value_iteration(ROBOT, sweeps=10**400), TooLarge, "fewer sweeps"),

@@ -71,6 +71,19 @@ def test_a_tolerance_is_absolute_and_applies_to_every_figure():
     assert audit(worth("26.244"), [26.244], tolerance=0)
 
 
+@pytest.mark.parametrize("figure", ["36.76470588235294", "36.76", 36.764705882353, Fraction("36.7647058823")])
+def test_a_tolerance_of_0_demands_exactness(figure):
+    report = audit(ROBOT, {"H": figure}, tolerance=0)
+    assert (report.entries[0].verdict, report.diagnoses) == ("wrong", ())
+    assert "must be exact" in report.notes[0]
+
+
+def test_with_a_tolerance_of_0_a_float_is_the_number_that_it_stands_for():
+    assert audit(ROBOT, [625 / 17, "1125/34"], tolerance=0)
+    assert audit(worth(Fraction(1, 2**60)), [2.0**-60], tolerance=0)
+    assert not audit(worth("1000000007/3000000019"), [1000000007 / 3000000019], tolerance=0)
+
+
 def test_infinite_values_must_be_infinite():
     mdp = MDP({"s": {"a": (1, {"s": 1})}}, 1)
     assert [audit(mdp, [x]).ok for x in (math.inf, "∞", "-inf", 1e308, "nan")] == [True, True, False, False, False]
