@@ -62,7 +62,7 @@ class FloatModel:
             better[undone] = policy[undone]
         return better
 
-    def _towards(self, news: Array, policy: Array, tied: Array) -> Array:
+    def towards(self, news: Array, policy: Array, tied: Array) -> Array:
         """Among ``tied`` rows, head for the ``news``, which else would spread down a corridor step by step."""
         rows = np.flatnonzero(tied & ~news[self.owner])
         steps, owner = self.steps[rows], self.owner[rows]
@@ -122,7 +122,7 @@ class FloatModel:
                 if (better == policy).all() and ((better := self.improved(policy, q, noise)) == policy).all():
                     break
                 if count in _CRAWLING:
-                    better = self._towards(better != policy, better, guess.shortfall <= noise[self.owner])
+                    better = self.towards(better != policy, better, guess.shortfall <= noise[self.owner])
                 policy = better
         return guess
 

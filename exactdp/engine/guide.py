@@ -18,6 +18,7 @@ from exactdp.engine.transitions import Array, Transitions
 
 _DOUBT = 2.0**-28  # a row whose relative shortfall is below this might still be optimal
 _CLOSER_LOOKS = 5
+_LEAPS = (10, 40, 160)  # an exact iteration that takes this many rounds is crawling
 
 
 class Guide:
@@ -38,7 +39,7 @@ class Guide:
         self._place[rows] = np.arange(len(rows))
         self.doubt = _DOUBT if task.discount == 1 else max(_DOUBT, 16 * NOISE / max(float(1 - task.discount), NOISE))
         self.exact_task = exact_task and not FARTHEST < task.discount < 1
-        self._looks = 0 if self.exact_task else _CLOSER_LOOKS
+        self._looks = 0
 
     def inner(self, policy: Sequence[int]) -> Array:
         """The kernel's action numbers, as rows of ``model``."""
@@ -88,9 +89,15 @@ class Guide:
         guess = guide.guess(policy)
         return policy if guess is None else guide.first_policy(guess, policy)
 
-    def next_policy(self, policy: list[int]) -> list[int]:
-        """A closer look each time. In the end the exact iteration goes on alone, so it is sure to finish."""
+    def next_policy(self, before: list[int], policy: list[int]) -> list[int]:
+        """Help an exact improvement along. In the end the exact iteration goes on alone, so it is sure to finish."""
         self._looks += 1
+        if not self.exact_task:
+            if self._looks not in _LEAPS:
+                return policy
+            # A prize that floats can't see is coming down a corridor, a state at a time. Send everyone to meet it.
+            inner, every_row = self.inner(policy), np.ones(len(self.rows), bool)
+            return self.outer(self.model.towards(inner != self.inner(before), inner, every_row), policy)
         guess = self.model.optimize(self.rewards, self.inner(policy)) if self._looks <= _CLOSER_LOOKS else None
         if guess is None:
             return policy

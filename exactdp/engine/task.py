@@ -90,6 +90,6 @@ class Task(NamedTuple):
                     better[s] = gap.index(top)
             if better == policy:
                 break
-            policy = guide.next_policy(better) if guide else better
+            policy = guide.next_policy(policy, better) if guide else better
         if not guide:
             yield certificate

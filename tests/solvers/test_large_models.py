@@ -106,6 +106,13 @@ def test_a_long_corridor_without_a_discount():
     assert exactdp.solve_until(costs, 3000, minimize=True).values == {s: 3000 - s for s in range(3001)}
 
 
+def test_a_faint_gain_at_the_end_of_a_costly_corridor():
+    table = corridor(1000, -1, F(1, 10**9))
+    solution = exactdp.solve_average(MDP({s: {**table[s], "rest": (0, {s: 1})} for s in table}))
+    assert set(solution.gain.values()) == {F(1, 10**9)}
+    assert solution.bias[0] == -1000 * (1 + F(1, 10**9))
+
+
 @pytest.mark.parametrize("win", [F(2, 5), F(1, 2), F(3, 5)])
 def test_gamblers_ruin(win):
     n, odds = 300, (1 - win) / win
