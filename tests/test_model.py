@@ -185,3 +185,22 @@ def test_an_unknown_state_or_action_is_named(ask, message):
 def test_a_policy_may_be_random():
     drawn = read_chances(example("robot"), {"H": {"Idle": 1}, "L": [1 / 3, 1 / 3, 1 / 3]})
     assert drawn == [[0, 1], [F(1, 3)] * 3]
+
+
+@pytest.mark.parametrize(
+    ("row", "meant"),
+    [
+        ([0.9999, 1 - 0.9999], ["0.9999", "0.0001"]),
+        ([0.12345, 0.8, 1 - 0.12345 - 0.8], ["0.12345", "0.8", "0.07655"]),
+        ([0.7, 0.3, 1 - 0.7 - 0.3], ["0.7", "0.3", "0"]),
+        ([0.7, 0.3, 1e-20], ["0.69999999999999999999", "0.3", "1e-20"]),
+        ([np.float32(0.6223), 1 - np.float32(0.6223)], ["0.6223", "0.3777"]),
+    ],
+)
+def test_a_remainder_worked_out_in_floats_is_the_one_that_was_meant(row, meant):
+    mdp = MDP({("s", "go"): [(p, t, 0) for t, p in enumerate(row)]})
+    assert [p for p, _, _ in mdp.outcomes("s", "go")] == list(map(F, meant))
+
+
+def test_repr_counts_in_the_singular():
+    assert repr(MDP({"s": {"stay": (1, {"s": 1})}}, 0)) == "<MDP with 1 state and 1 outcome, discount 0>"

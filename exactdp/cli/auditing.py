@@ -10,7 +10,7 @@ from exactdp.cli.options import Text, Texts, option
 from exactdp.cli.output import WRONG, Output, write, write_lines
 from exactdp.cli.questions import Question
 from exactdp.model.parameters import located
-from exactdp.render.document import counted
+from exactdp.numbers import counted
 
 Tolerance = Annotated[
     Text, option("--tolerance", "X", "The error that a program's figures may have. 0 demands exactness.")

@@ -9,7 +9,7 @@ from exactdp.cli import inputs, options
 from exactdp.cli.options import Text, Texts, option
 from exactdp.cli.output import Output, say, write_lines
 from exactdp.cli.questions import Question
-from exactdp.errors import InvalidArgument
+from exactdp.errors import ExactDPError, InvalidArgument, Rejected
 from exactdp.render import Format
 
 
@@ -118,7 +118,13 @@ def verify(
     stored: dict[str, Any] = certificate_options(certificate)
     given = inputs.model_options(discount, minimize, settings, reward, normalize)
     changes = stored | given | {"parameters": {**stored.get("parameters", {}), **given.get("parameters", {})}}
-    mdp = inputs.load_model(model, changes)
+    try:
+        mdp = inputs.load_model(model, changes)
+    except ExactDPError as misfit:
+        # If the model loads without the stored names, it is the certificate that is at fault.
+        unnamed = {name: value for name, value in stored.items() if name not in ("parameters", "reward")}
+        load_certificate(certificate, inputs.load_model(model, unnamed | given))
+        raise Rejected(f"the certificate belongs to another model, since its options don't fit {misfit}") from None
     result = solvers.verify(mdp, load_certificate(certificate, mdp))
     sentences = verdict(result, model, inputs.as_flags(changes))
     if format is None:

@@ -21,7 +21,7 @@ _METHODS = {
     "modified": ("modified_policy_iteration", "start sweeps theta epsilon m"),
     "evaluation": ("policy_evaluation", "start policy sweeps theta epsilon in_place"),
     "asynchronous": ("asynchronous_value_iteration", "start sweeps theta epsilon order"),
-    "prioritized": ("prioritized_sweeping", "start backups theta epsilon"),
+    "prioritized": ("prioritized_sweeping", "start sweeps backups theta epsilon"),
     "q-learning": ("q_learning", "start transitions alpha samples seed exploration origin"),
 }
 

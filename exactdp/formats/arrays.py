@@ -158,7 +158,7 @@ def to_arrays(mdp: MDP, layout: str = "ASS", *, sparse: bool = False) -> tuple[A
     """
     if not isinstance(mdp, MDP):
         raise InvalidArgument(f"{quoted(mdp)} is not a model. Give an MDP.")
-    mdp.require_rewards()
+    mdp.require_reward_choice()
     is_by_state, column = _checked_layout(layout) == "SAS", {name: a for a, name in enumerate(array_actions(mdp))}
     states, actions = mdp.size, max(len(column), 1)
     if states * actions * (1 if sparse else states) > MAX_DENSE_ENTRIES:

@@ -6,7 +6,6 @@ The one exception is a missing value (JSON's ``null``, or nothing after a YAML k
 import json
 from collections import Counter
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
 from typing import Any
 
 from exactdp.errors import InvalidModel, TooLarge, quoted, suggestion
@@ -84,18 +83,19 @@ def parse_json(text: str) -> Any:
     return root[0]
 
 
-@dataclass
 class _Composer:
     """Builds the nodes from the parser's events, counting what aliases would expand to."""
 
-    events: Iterator[Any]
-    anchors: dict[str, tuple[Any, int]] = field(default_factory=dict)
-    written: int = 0
-    aliased: int = 0
+    def __init__(self, events: Iterator[Any]) -> None:
+        self.events, self.written, self.aliased = events, 0, 0
+        self.anchors: dict[str, tuple[Any, int]] = {}
 
     def node(self, event: Any, depth: int) -> Any:
-        kind, size = type(event).__name__, self.written + self.aliased
+        kind = type(event).__name__
         self.written += 1
+        if kind == "ScalarEvent" and not (event.style or event.tag or event.anchor):  # nearly all of a large file
+            return event.value or None
+        size = self.written + self.aliased - 1
         node: Any
         if kind == "ScalarEvent":
             node = Folded(event.value) if event.style == ">" else event.value if event.value or event.style else None
@@ -192,8 +192,10 @@ def mapping(node: Any, shape: str, keys: Collection[str] | None = None) -> dict[
     """Check that a node is a mapping, with no keys but these. ``shape`` shows the user a good one."""
     if not isinstance(node, dict):
         raise InvalidModel(f"found {'nothing' if node is None else quoted(node)}. Write it like {shape}.")
-    for key in node if keys is not None else ():
-        if keys is not None and key not in keys:
+    if keys is None:
+        return node
+    for key in node:
+        if key not in keys:
             typed = node[key] is None and (":" in key or key.isdigit())
             hint = "Put a space after each colon, and use decimal points." if typed else suggestion(key, keys)
             raise InvalidModel(f"the key {quoted(key)} is unknown. {hint}")

@@ -12,6 +12,7 @@ from exactdp.errors import ExactDPError, InvalidModel, UnknownName, quoted, sugg
 from exactdp.formats.contents import Contents
 from exactdp.model import Draft
 from exactdp.model.draft import Numbering
+from exactdp.model.mdp import NO_REWARD
 from exactdp.numbers import parse_number
 
 _WITH_VALUE_BELOW = ("@parameters", "@reward_models", "@nr_states", "@nr_choices")
@@ -77,12 +78,12 @@ def _read_header(lines: list[str]) -> _Header:
 
 
 def _column(names: list[str], reward: str | None) -> int | None:
-    """Which reward model to read. None while the user has yet to choose."""
+    """Which reward model to read. None reads every reward as 0."""
     if reward is None:
         return 0 if len(names) == 1 else None
-    if reward not in names:
+    if reward not in (*names, NO_REWARD):
         raise UnknownName(f"there is no reward model {quoted(reward)}. {suggestion(reward, filter(None, names))}")
-    return names.index(reward)
+    return names.index(reward) if reward in names else None
 
 
 def _distinct(names: tuple[str, ...]) -> tuple[str, ...]:
@@ -100,6 +101,7 @@ class _Body:
         self.header, self.column = header, column
         self.labels: dict[str, list[str]] = {}
         self.places = Numbering()
+        self.has_rewards = header.reward_models != [""]  # an unnamed reward model shows only in the body
 
     def number(self, text: str) -> str:
         text = self.header.placeholders.get(text.strip(), text.strip())
@@ -115,6 +117,7 @@ class _Body:
             raise InvalidModel(
                 f"it has {len(columns)} rewards, but @reward_models is {quoted(names)}. Make them agree."
             )
+        self.has_rewards = True
         return "0" if self.column is None else self.number(columns[self.column])
 
     def state(self, rest: str) -> tuple[str, list[list[str]]]:
@@ -204,7 +207,6 @@ def read_drn(text: str, reward: str | None = None) -> Contents:
         raise InvalidModel(
             f"state {draft.actions.index(())} has no action. Give it one that stays there, as Storm does."
         )
-    return Contents(
-        draft._replace(reward_choices=() if body.column is not None else tuple(header.reward_models)),
-        labels=body.labels,
-    )
+    if reward is None and (body.column is None or not body.has_rewards):
+        draft = draft._replace(reward_choices=tuple(header.reward_models) if body.has_rewards else (NO_REWARD,))
+    return Contents(draft, labels=body.labels)

@@ -22,8 +22,9 @@ def _entries(table: Any, what: str) -> Iterable[tuple[Any, Any]]:
     if isinstance(table, list | tuple):
         return enumerate(table)
     raise InvalidArgument(
-        f"{what} is {quoted(table)}, not a table. Give an environment that has a table P, such as FrozenLake, "
-        "or a table in which P[state][action] lists (probability, next_state, reward, terminated)."
+        f"{what} is {quoted(table)}, not a table. Give an environment that has a table P, such as "
+        "gymnasium.make('FrozenLake-v1'), or a table in which P[state][action] lists "
+        "(probability, next_state, reward, terminated)."
     )
 
 
@@ -44,14 +45,26 @@ def _cells(env: Any, states: Sequence[Any]) -> dict[Any, tuple[int, int]] | None
     return None
 
 
+def _check_wrappers(env: Any) -> None:
+    """``P`` belongs to the innermost environment, so it misses a wrapper's changes to rewards or actions."""
+    while hasattr(env, "env") and env is not getattr(env, "unwrapped", env):
+        if any("Reward" in kind.__name__ or kind.__name__ == "ActionWrapper" for kind in type(env).__mro__):
+            raise InvalidArgument(
+                f"the wrapper {type(env).__name__} changes rewards or actions in ways that P leaves out. "
+                "Give env.unwrapped for the model without it, or a copy of P with the change made."
+            )
+        env = env.env
+
+
 def from_gymnasium(env_or_P: Any, discount: object = None, *, normalize: bool = False) -> MDP:
     """The model of an environment, or of its table ``P``. A terminated transition pays its reward, and then stops.
 
-    Time limits and other wrappers are not part of ``P``, and so not of the model.
+    Time limits are not part of ``P``, and so not of the model. Wrappers that change rewards or actions are refused.
 
     >>> from_gymnasium({0: {0: [(1.0, 0, 5, True)]}}).outcomes(0, 0)
     ((Fraction(1, 1), END, Fraction(5, 1)),)
     """
+    _check_wrappers(env_or_P)
     env = getattr(env_or_P, "unwrapped", env_or_P)
     if getattr(env, "fickle_passenger", False):
         raise InvalidArgument("fickle_passenger changes Taxi's moves in ways that P leaves out. Turn it off.")

@@ -1,30 +1,38 @@
 """``load`` and ``save``, which choose a format by the file's name."""
 
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from exactdp.errors import InvalidArgument, quoted
 from exactdp.formats.contents import Contents
 from exactdp.formats.documents import json_text, parse_json, parse_yaml, yaml_text
-from exactdp.formats.drn import read_drn
 from exactdp.formats.files import FilePath, kind_of, read_bytes, read_text, write_text
 from exactdp.formats.structured import read_structure, write_structure
-from exactdp.formats.transitions import left_out, read_csv, write_csv
 from exactdp.model import MDP
 from exactdp.model.draft import without_collection
 from exactdp.model.parameters import located
 
-_READERS: dict[str, Callable[[str], Contents]] = {
-    **dict.fromkeys([".yaml", ".yml"], lambda text: read_structure(parse_yaml(text))),
-    ".json": lambda text: read_structure(parse_json(text)),
-    **dict.fromkeys([".csv", ".tsv", ".txt"], read_csv),
-}
-_WRITERS: dict[str, Callable[[MDP], str]] = {
-    **dict.fromkeys([".yaml", ".yml"], lambda mdp: yaml_text(write_structure(mdp))),
-    ".json": lambda mdp: json_text(write_structure(mdp)),
-    ".csv": write_csv,
-}
+_DOCUMENTS = (".yaml", ".yml", ".json")
+_READ = (*_DOCUMENTS, ".csv", ".tsv", ".txt", ".drn", ".npz")
+_WRITTEN = (*_DOCUMENTS, ".csv")
+
+
+def _contents(data: str | bytes, kind: str, minimize: bool | None, reward: str | None) -> Contents:
+    """Only the reader that is needed is imported, which a small job notices."""
+    if isinstance(data, bytes):
+        from exactdp.formats.arrays import read_npz
+
+        return read_npz(data, minimize)
+    if kind == ".drn":
+        from exactdp.formats.drn import read_drn
+
+        return read_drn(data, reward)
+    if kind in _DOCUMENTS:
+        return read_structure(parse_json(data) if kind == ".json" else parse_yaml(data))
+    from exactdp.formats.transitions import read_csv
+
+    return read_csv(data)
 
 
 def load(
@@ -42,27 +50,25 @@ def load(
     models, and ``normalize`` rescales probabilities that don't sum to 1.
     """
     kind = kind_of(path)
-    if kind not in (*_READERS, ".drn", ".npz"):
+    if kind not in _READ:
         read_bytes(path)  # a missing file is the likelier mistake
         raise InvalidArgument(f"{path}: its name doesn't tell its format. End it in .csv, .yaml, .json, .drn or .npz.")
     if reward is not None and kind != ".drn":
         raise InvalidArgument(f"{path}: only DRN files have reward models to choose from. Leave out {quoted(reward)}.")
     data = read_bytes(path) if kind == ".npz" else read_text(path)
     with located(str(path)), without_collection():
-        if isinstance(data, bytes):
-            from exactdp.formats.arrays import read_npz
-
-            contents = read_npz(data, minimize)
-        else:
-            contents = read_drn(data, reward) if kind == ".drn" else _READERS[kind](data)
-        return contents.model(discount, minimize, parameters, normalize)
+        return _contents(data, kind, minimize, reward).model(discount, minimize, parameters, normalize)
 
 
 def model_text(mdp: MDP, format: str) -> str:
     """The text that ``save`` writes, for ``yaml``, ``json`` or ``csv``."""
-    mdp.require_rewards()
+    mdp.require_reward_choice()
     with without_collection():
-        return _WRITERS[f".{format}"](mdp)
+        if format == "csv":
+            from exactdp.formats.transitions import write_csv
+
+            return write_csv(mdp)
+        return (json_text if format == "json" else yaml_text)(write_structure(mdp))
 
 
 def save(mdp: MDP, path: FilePath) -> None:
@@ -73,10 +79,15 @@ def save(mdp: MDP, path: FilePath) -> None:
     """
     if not isinstance(mdp, MDP):
         raise InvalidArgument(f"{quoted(mdp)} is not a model. Call save(mdp, path).")
-    if kind_of(path) not in _WRITERS:
+    if kind_of(path) not in _WRITTEN:
         raise InvalidArgument(f"{path}: a model can't be saved in that format. End the name in .yaml, .json or .csv.")
     with located(str(path)):
         text = model_text(mdp, kind_of(path)[1:])
-    if kind_of(path) == ".csv" and (lost := left_out(mdp)):
+    extras = {
+        "parameters (their values are written in)": mdp.parameters,
+        "labels": mdp.labels,
+        "grid layout": mdp.cells,
+    }
+    if kind_of(path) == ".csv" and (lost := [name for name, entries in extras.items() if entries]):
         warnings.warn(f"CSV can't hold the model's {' or '.join(lost)}. Save it as YAML to keep all.", stacklevel=2)
     write_text(path, text)

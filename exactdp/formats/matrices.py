@@ -23,6 +23,8 @@ def is_sparse(x: object) -> bool:
 
 def as_array(x: Any, name: str) -> Array:
     """Lists become arrays of objects, so that each number keeps its own type."""
+    if isinstance(x, np.ma.MaskedArray) and np.ma.is_masked(x):
+        raise InvalidModel(f"{name} has masked entries. Fill them: 0 in P, or -inf in R, marks an unavailable action.")
     if is_sparse(x):
         array = x
     else:

@@ -5,7 +5,9 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from itertools import chain, islice
+from operator import itemgetter
 from typing import NamedTuple
 
 from exactdp.errors import InvalidModel, TooLarge, quoted, suggestion
@@ -19,6 +21,8 @@ _DELIMITERS = ",;\t|"
 _INDEX_COLUMN = re.compile(r"|index|unnamed_\d+")
 _FORMULA = re.compile(r"'*\s*[-=+@]|'*[\t\r]")
 _SIGNED_NUMBER = re.compile(r"[-+](?:inf|[0-9]+/[0-9]+|(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)|-")
+_DATE = re.compile(r"[0-9]{1,4}([-/])[0-9]{1,2}\1[0-9]{1,4}(?:[ T][0-9:]+)?|[0-9]+-[A-Z][a-z]{2}(?:-[0-9]+)?")
+_BRACKETED = re.compile(r"\(\s*([0-9.,]+%?)\s*\)")
 _GROUPED = re.compile(r"[-+−]?[1-9][0-9]{0,2}(?P<mark>[.,' ’\xa0\u202f])[0-9]{3}(?:(?P=mark)[0-9]{3})*(?P<rest>.*)")
 
 
@@ -63,6 +67,7 @@ class Sheet(NamedTuple):
     columns: dict[str, list[str]]
     lines: list[int]
     delimiter: str
+    titles: Sequence[str] = ()  # the lines above the header
 
     def numbers(self, *names: str) -> list[list[str]]:
         """These columns, with decimal commas and thousands separators written as ``parse_number`` reads them."""
@@ -72,12 +77,20 @@ class Sheet(NamedTuple):
         plain = {cell: _plain_number(cell, marks, self.delimiter) for cell in cells}
         if None in plain.values():
             k, cell = next((k, cell) for k, row in enumerate(zip(*columns)) for cell in row if plain[cell] is None)
-            whole, decimal = re.sub("[.,]", "", cell), re.sub("[.,]([0-9]{3})", r".\g<1>0", cell)
-            raise InvalidModel(
-                f"line {self.lines[k]}: {quoted(cell)} is ambiguous, because its separator may mark thousands or "
-                f"decimals. Write {whole} or {decimal}."
-            )
+            raise InvalidModel(f"line {self.lines[k]}: {quoted(cell)} {_doubt(cell)}")
         return [[plain[cell] or "" for cell in column] for column in columns]
+
+
+def _doubt(cell: str) -> str:
+    """Why a cell can't be read as a number, and the fix."""
+    if _DATE.fullmatch(cell):
+        return (
+            "is a date, perhaps one that a spreadsheet made of a fraction. Type it again, in a cell formatted as text."
+        )
+    if bracketed := _BRACKETED.fullmatch(cell):
+        return f"is ambiguous, because in accounts brackets mean a loss. Write -{bracketed[1]} or {bracketed[1]}."
+    whole, decimal = re.sub("[.,]", "", cell), re.sub("[.,]([0-9]{3})", r".\g<1>0", cell)
+    return f"is ambiguous, because its separator may mark thousands or decimals. Write {whole} or {decimal}."
 
 
 def _decimal_mark(cell: str) -> str:
@@ -90,7 +103,9 @@ def _decimal_mark(cell: str) -> str:
 
 
 def _plain_number(cell: str, marks: set[str], delimiter: str) -> str | None:
-    """None where the file's own decimal marks don't settle what a number such as 1,250 means."""
+    """None for what would be misread as arithmetic, and where the file's own marks don't settle what 1,250 means."""
+    if _DATE.fullmatch(cell) or _BRACKETED.fullmatch(cell):
+        return None
     grouped = _GROUPED.fullmatch(cell)
     if grouped and re.fullmatch(r"([.,][0-9]+)?\s*%?", grouped["rest"]) and grouped["rest"][:1] != grouped["mark"]:
         mark = grouped["mark"]
@@ -116,7 +131,7 @@ def _find_header(text: str, required: Sequence[str], aliases: Mapping[str, str])
     wanted = ",".join(required)
     if not text.strip():
         raise InvalidModel(f"the file is empty. Begin it with the header {wanted}.")
-    if not found:
+    if found <= (len(required) > 2):  # one may be a cell that only looks like a heading
         raise InvalidModel(f"no header was found. Put the line {wanted} above the rows.")
     missing = next(name for name in required if name not in names)
     hint = suggestion(missing, [name for name in names if name not in required])
@@ -175,9 +190,6 @@ def read_sheet(text: str, required: Sequence[str], aliases: Mapping[str, str] | 
             if (row[first].strip() or "".join(row[first:]).strip()) and row != header:
                 rows.append(row)
                 lines.append(line)
-        columns = {}
-        for k in named:
-            cells = [row[k] for row in rows]
-            plain = {cell: _plain_cell(cell) for cell in set(cells)}
-            columns[names[k]] = list(map(plain.__getitem__, cells))
-    return Sheet(columns, lines, delimiter)
+        plain = cache(_plain_cell)
+        columns = {names[k]: list(map(plain, map(itemgetter(k), rows))) for k in named}
+    return Sheet(columns, lines, delimiter, list(islice(io.StringIO(text[:1_000_000], newline=""), above)))

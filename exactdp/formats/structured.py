@@ -7,7 +7,6 @@ from typing import Any
 from exactdp.errors import ExactDPError, InvalidArgument, InvalidModel, quoted, suggestion
 from exactdp.formats.contents import Contents, Outcome, minimizes, names_as_text, number_text, written_states
 from exactdp.formats.documents import Block, mapping, scalar
-from exactdp.formats.grids import read_grid
 from exactdp.model import END, MDP, ActionName, Draft
 from exactdp.model.draft import PAYOFF, Numbering, place
 from exactdp.model.parameters import located
@@ -123,6 +122,8 @@ def read_structure(document: Any) -> Contents:
         raise InvalidModel("a model has either 'states' or a 'grid'. Give exactly one of them.")
     labels: dict[str, list[str]] = {}
     if "grid" in top:
+        from exactdp.formats.grids import read_grid
+
         with located("grid"):
             draft, labels = read_grid(top["grid"])
     else:

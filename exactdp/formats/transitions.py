@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, chain
 from unicodedata import normalize
 
 from exactdp.errors import InvalidArgument, InvalidModel, quoted
@@ -28,6 +28,10 @@ _ALIASES = {
     }.items()
     for alias in aliases.split()
 }
+_TITLE_SETTINGS = {
+    "discount": re.compile(r"(?:discount(?: factor)?|gamma|γ)[\s:=,;|\"]+([0-9.,/]*[0-9]%?)", re.IGNORECASE),
+    "objective": re.compile(r"objective[\s:=,;|\"]+(m(?:in|ax)(?:imi[sz]e)?)", re.IGNORECASE),
+}
 _TRUTHS = {"": False, "0": False, "false": False, "no": False, "1": True, "true": True, "yes": True}
 
 
@@ -40,10 +44,12 @@ def _ends(sheet: Sheet) -> list[bool]:
     return [_TRUTHS[cell.lower()] for cell in cells] if cells else [False] * len(sheet.lines)
 
 
-def _setting(cells: Sequence[str], lines: Sequence[int], name: str) -> str | None:
-    """The one value in a column that describes the whole model."""
-    first = next(filter(None, cells), None)
-    for cell, line in zip(cells, lines):
+def _setting(sheet: Sheet, name: str, cells: Sequence[str]) -> str | None:
+    """The one value that describes the whole model: in a column, or on a line of its own above the header."""
+    titles = (_TITLE_SETTINGS[name].fullmatch(title.strip(' \t\r\n,;|"#')) for title in sheet.titles)
+    above = [(match[1].replace(",", "."), line) for line, match in enumerate(titles, 1) if match]
+    first = above[0][0] if above else next(filter(None, cells), None)
+    for cell, line in chain(above, zip(cells, sheet.lines)):
         if cell and cell != first:
             raise InvalidModel(f"line {line}: the {name} is {quoted(cell)}, but {quoted(first)} above. Give only one.")
     return first
@@ -145,8 +151,8 @@ def read_csv(text: str) -> Contents:
     draft, labels = with_endings(draft, [ends[k] for k in order]) if any(ends) else (draft, {})
     if labels and (unnamed := [k for k in order if columns["action"][k] and not successor[k]]):
         raise InvalidModel(f"line {lines[unnamed[0]]}: name the next state in every terminated row, or in none.")
-    discount = _setting(discounts[0], lines, "discount") if discounts else None
-    objective = _setting(columns.get("objective", ()), lines, "objective")
+    discount = _setting(sheet, "discount", discounts[0] if discounts else ())
+    objective = _setting(sheet, "objective", columns.get("objective", ()))
     return Contents(draft, discount, minimizes(objective or "max"), labels=labels)
 
 
@@ -187,9 +193,3 @@ def write_csv(mdp: MDP) -> str:
             for row in rows:
                 row.append(value)
     return csv_text([header, *rows])
-
-
-def left_out(mdp: MDP) -> list[str]:
-    """What this model has that CSV can't hold."""
-    parts = {"parameters (their values are written in)": mdp.parameters, "labels": mdp.labels, "grid layout": mdp.cells}
-    return [name for name, entries in parts.items() if entries]

@@ -1,14 +1,16 @@
 """Sets of states, as users name a goal or the states to avoid."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sized
 from functools import cached_property
 from itertools import islice
+from numbers import Real
 from typing import Any, NoReturn
 
 from exactdp.errors import InvalidArgument, TooLarge, UnknownName, quoted, suggestion
 from exactdp.model.draft import END, PAYOFF
 from exactdp.model.mdp import MDP
+from exactdp.model.policies import entries_by_number
 from exactdp.model.tables import is_hashable
 from exactdp.numbers.expressions import MAX_NESTING
 
@@ -103,20 +105,43 @@ class _Parser:
         return self.refuse() if self.text[self.at :].strip() else found
 
 
+def _is_truth(x: Any) -> bool:
+    return isinstance(x, bool) or (getattr(x, "dtype", None) == "bool" and x.shape == ())
+
+
 def _members(mdp: MDP, given: Any) -> set[int]:
     if isinstance(given, str):
         return _Parser(mdp, given).whole()
-    if not isinstance(given, Iterable) or (is_hashable(given) and given in mdp.positions):
+    if is_hashable(given) and given in mdp.positions:
         return {mdp.index(given)}
+    if callable(given):
+        return {s for s, state in enumerate(mdp.states) if given(state)}
+    if not isinstance(given, Iterable) or _is_meant_as_one(mdp, given):
+        return {mdp.index(given)}
+    entries = list(given)
+    marks = list(given.values()) if isinstance(given, Mapping) else entries
+    if marks and all(map(_is_truth, marks)) and (marks is not entries or not any(map(_is_truth, mdp.states))):
+        mask = given if isinstance(given, Sized) else entries
+        return {s for s, mark in entries_by_number(mdp, mask, "as a mask").items() if mark}
+    if len(marks) == len(mdp.states) > 2 and all(isinstance(x, Real) and x in (0, 1) for x in marks):
+        raise InvalidArgument(
+            "a 0 or 1 for each state may be a mask or states. Give True and False, or each state once."
+        )
     found: set[int] = set()
-    for entry in given:
+    for entry in entries:
         is_label = isinstance(entry, str) and entry in mdp.labels and entry not in mdp.positions
         found.update(map(mdp.index, mdp.labels[entry] if is_label else [entry]))
     return found
 
 
+def _is_meant_as_one(mdp: MDP, given: Any) -> bool:
+    """Among states such as (0, 1), the tuple (9, 9) is a mistaken state, not two of them."""
+    is_flat = isinstance(given, tuple) and bool(given) and not any(isinstance(x, tuple | str) for x in given)
+    return is_flat and all(isinstance(state, tuple) for state in mdp.states)
+
+
 def select(mdp: MDP, given: Any) -> frozenset[int]:
-    """The numbers of a state, of a collection of states, or of those that a text describes.
+    """The numbers of a state, of a collection of states, or of those that a mask, a predicate or a text picks.
 
     The text names states or labels, and may combine them with commas, ``&``, ``|``, ``!`` and brackets.
 

@@ -1,11 +1,12 @@
 """The read-only mappings that models and results hand out."""
 
-from collections.abc import Callable, Iterator, Mapping, ValuesView
+from collections import Counter
+from collections.abc import Callable, Container, Iterator, Mapping, ValuesView
 from fractions import Fraction
 from itertools import islice
 from typing import Any, TypeVar
 
-from exactdp.errors import UnknownName, quoted, suggestion
+from exactdp.errors import InvalidArgument, UnknownName, quoted, suggestion
 from exactdp.numbers import abbreviated
 
 V = TypeVar("V")
@@ -68,3 +69,16 @@ def _shown(entry: object) -> str:
     if isinstance(entry, Fraction):
         return f"Fraction({abbreviated(entry.numerator, 60)}, {abbreviated(entry.denominator, 60)})"
     return repr(entry)
+
+
+def by_label(given: Any, names: Container[Any]) -> Any:
+    """A pandas series or frame as a mapping by its index, unless that only counts the rows. Anything else stays."""
+    if not (hasattr(given, "iloc") and hasattr(given, "index")):
+        return given
+    labels = list(given.index)
+    entries = [given.iloc[k] for k in range(len(labels))] if given.ndim == 2 else list(given.to_numpy())
+    if labels == list(range(len(labels))) and not all(label in names for label in labels):
+        return entries
+    if len(set(labels)) < len(labels):
+        raise InvalidArgument(f"the index repeats {quoted(Counter(labels).most_common(1)[0][0])}. Keep one entry.")
+    return dict(zip(labels, entries))

@@ -25,9 +25,11 @@ from exactdp.model.parameters import (
     values_of,
 )
 from exactdp.model.tables import read_table
-from exactdp.numbers import Expression, abbreviated
+from exactdp.numbers import Expression, abbreviated, counted
 
 V = TypeVar("V")
+
+NO_REWARD = "none"  # the choice of reward model that makes every reward 0
 
 
 class MDP(Displayable):
@@ -51,7 +53,7 @@ class MDP(Displayable):
     labels: Mapping[str, frozenset[State]]
     cells: Mapping[State, tuple[int, int]]  # a grid world's (row from the top, column); otherwise empty
     notes: tuple[str, ...]
-    reward_choices: tuple[str, ...]  # a file's reward models, while none is chosen; otherwise empty
+    reward_choices: tuple[str, ...]  # a file's reward models, while none is chosen, or only NO_REWARD if it has none
 
     # The numbered form, for the package's own use.
     flat: Flat
@@ -217,8 +219,17 @@ class MDP(Displayable):
         )
 
     def require_rewards(self) -> None:
-        """Refuse to go on with zeros in place of a reward model that the user has yet to choose."""
+        """Refuse to compute with zeros in place of rewards that the file lacks."""
+        self.require_reward_choice()
         if self.reward_choices:
+            raise InvalidArgument(
+                "the file has no reward model. Export it with one, ask for a probability with solve_reach (--reach), "
+                f"or make every reward 0 with reward={NO_REWARD!r} (--reward {NO_REWARD})."
+            )
+
+    def require_reward_choice(self) -> None:
+        """Refuse to go on with zeros in place of a reward model that the user has yet to choose."""
+        if len(self.reward_choices) > 1:
             raise InvalidArgument(
                 f"the file has the reward models {', '.join(map(quoted, self.reward_choices))}. "
                 "Choose one when loading it, with reward=NAME (--reward NAME)."
@@ -271,5 +282,5 @@ class MDP(Displayable):
 
     def __repr__(self) -> str:
         discount = abbreviated(self.discount) if isinstance(self.discount, Fraction) else self.discount
-        counts = f"{len(self.states):,} states and {len(self.flat.target):,} outcomes"
+        counts = f"{counted(len(self.states), 'state')} and {counted(len(self.flat.target), 'outcome')}"
         return f"<MDP with {counts}, discount {discount}{', minimizing' * self.minimize}>"

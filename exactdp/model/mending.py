@@ -2,7 +2,7 @@
 
 import struct
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
@@ -14,7 +14,7 @@ from exactdp.errors import InvalidModel
 from exactdp.kernel.scaling import Scaled
 from exactdp.model.draft import Draft
 from exactdp.model.flat import Flat
-from exactdp.numbers import abbreviated, to_decimal, to_fraction
+from exactdp.numbers import abbreviated, counted, to_decimal, to_fraction
 from exactdp.numbers.reading import (
     PRINTED_DIGITS,
     SIMPLE_DIGITS,
@@ -24,6 +24,9 @@ from exactdp.numbers.reading import (
     significant_digits,
     simple_fraction,
 )
+
+_NOISE = 2.0**-50  # the most that a few subtractions from 1 leave in a double where 0 was meant
+_NOISE_STEP = 2.0**-60  # and what they leave is a multiple of this, unlike a small chance that was meant
 
 
 def invalid_rows(scaled: Scaled) -> list[int]:
@@ -46,7 +49,7 @@ def _rounding(written: Any) -> float:
     return max(printed, 2.0 ** (1 - min(float_bits(written), 23 if widened else 52)))
 
 
-def _refusal(row: Sequence[Fraction], total: Any) -> str:
+def _refusal(row: Sequence[Any], total: Any) -> str:
     if not row:
         return "it has no outcomes. Give it one, or remove the action."
     if min(row) < 0:
@@ -82,21 +85,22 @@ def mend(
     @cache
     def repair(places: tuple[int, ...]) -> tuple[list[int], list[int] | None]:
         """The row's new places, and the list of changes that it belongs on."""
-        row = [numbers[k] for k in places]
-        total = sum(map(mpq, row))
+        row = [mpq(numbers[k]) for k in places]
+        total = sum(row)
         if total == 1 and min(row) >= 0:
             return list(places), None
         constant = all(isinstance(formulas[k], Fraction) for k in places)
-        if constant and (new := _unrounded(row, total, [rounding(k) for k in places])):
+        if constant and (new := _unrounded(row, lambda j: rounding(places[j]))):
             kind = mended
         elif constant and normalize and total > 0 and min(row) >= 0:
-            new, kind = [to_fraction(p / total) for p in row], rescaled
+            new, kind = [p / total for p in row], rescaled
         else:
             raise InvalidModel(_refusal(row, total))
-        new_places = []
-        for k, before, after in zip(places, row, new):
-            new_places.append(k if after is before else len(formulas))
-            formulas.extend([] if after is before else [after])
+        new_places = list(places)
+        for j, p in enumerate(new):
+            if p != row[j]:
+                new_places[j] = len(formulas)
+                formulas.append(to_fraction(p))
         return new_places, kind
 
     for k in rows:
@@ -112,28 +116,40 @@ def mend(
     return flat._replace(probability=probability, formulas=tuple(formulas)), notes
 
 
-def _unrounded(row: list[Fraction], total: Any, rounding: list[float]) -> list[Fraction] | None:
-    """The smallest change that undoes machine rounding: simple fractions, else the largest entry takes the gap."""
-    slack = max(rounding, default=0)
-    if not slack or abs(total - 1) > len(row) * mpq(slack):
+def _unrounded(row: list[Any], rounding: Callable[[int], float]) -> list[Any] | None:
+    """The smallest change that undoes machine rounding: simple fractions, else the largest entry takes the gap.
+
+    ``rounding(j)`` is how far the j-th entry may have moved. It is slow, and most rows need it for one entry only.
+    """
+    gap, entries = 1 - sum(row), range(len(row))
+    if not any((slack := rounding(j)) and abs(gap) <= len(row) * mpq(slack) for j in entries):
         return None
     if min(row) < 0:  # such as 1 - 0.8 - 0.2, which floats put just below 0
-        noise = all(p >= 0 or (r and p >= -r and r < 2.0**-50) for p, r in zip(row, rounding))
-        row = [max(p, Fraction(0)) for p in row]
-        return _unrounded(row, sum(map(mpq, row)), rounding) if noise else None
-    simple: list[Fraction] = []
-    for p, r in zip(row, rounding):
-        fraction = simple_fraction(p, r, SIMPLE_DIGITS if r < 1e-9 else 4) if r and p else p
-        if fraction is None:
+        is_noise = all(row[j] >= 0 or -row[j] <= rounding(j) <= _NOISE for j in entries)
+        return _unrounded([max(p, mpq(0)) for p in row], rounding) if is_noise else None
+    simple: list[Any] = []
+    for j, p in enumerate(row):
+        if (fraction := _meant(p, rounding(j), is_remainder=len(row) > 2)) is None:
             break
         simple.append(fraction)
     if len(simple) == len(row) and sum(simple) == 1:
         return simple
     largest = row.index(max(row))
-    taken = to_fraction(row[largest] + 1 - total)
-    return [taken if k == largest else p for k, p in enumerate(row)] if taken >= 0 else None
+    return [*row[:largest], row[largest] + gap, *row[largest + 1 :]] if row[largest] + gap >= 0 else None
+
+
+def _meant(p: Any, rounding: float, *, is_remainder: bool) -> Any:
+    """The simple number that a machine turned into p, if there is one."""
+    if not rounding or not p:
+        return p
+    if is_remainder and max(p, rounding) <= _NOISE and float(p) % _NOISE_STEP == 0:  # such as 1 - 0.7 - 0.3
+        return 0
+    if fraction := simple_fraction(to_fraction(p), rounding, SIMPLE_DIGITS if rounding < 1e-9 else 4):
+        return fraction
+    decimal = round(p, PRINTED_DIGITS - 1 if rounding <= _NOISE else 4)  # such as 0.9999, which is long as a fraction
+    return decimal if decimal and abs(decimal - p) <= mpq(rounding) else None
 
 
 def _listed(draft: Draft, rows: list[int]) -> str:
     others = len(rows) - 1
-    return draft.row_name(rows[0]) + (f" and of {others:,} more action{'s' * (others > 1)}" if others else "")
+    return draft.row_name(rows[0]) + (f" and of {counted(others, 'more action')}" if others else "")

@@ -1,6 +1,6 @@
 """A model's numbers: reading them, and giving their parameters values."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any
@@ -22,7 +22,7 @@ def located(place: str) -> Iterator[None]:
         raise type(error)(f"{place}: {error}") from None
 
 
-def number_place(draft: Draft, k: int) -> str:
+def _number_place(draft: Draft, k: int) -> str:
     """Where the k-th distinct number is first used."""
     uses = (o for o, pair in enumerate(zip(draft.probability, draft.reward)) if k in pair)
     outcome = next(uses, None)
@@ -54,20 +54,26 @@ def declare(written: Any, parameters: dict[str, Fraction | None]) -> Formula:
     for name in formula.names if isinstance(formula, Expression) else ():
         if name not in parameters and isinstance(written, str):
             hint = suggestion(name, parameters) if parameters else "Write a number like 0.6 or 3/5, or declare it."
-            raise InvalidModel(f"{quoted(name)} is neither a number nor a declared parameter. {hint}")
+            within = "" if written.strip() == name else f"in {quoted(written)}, "
+            raise InvalidModel(f"{within}{quoted(name)} is neither a number nor a declared parameter. {hint}")
         parameters.setdefault(name, None)
     return formula
 
 
+def _each(draft: Draft, step: Callable[[Any, Any], Formula], numbers: Iterable[Any], parameters: Any) -> list[Formula]:
+    """Take a step for each distinct number of a draft. An error names the place where that number is first used."""
+    done: list[Formula] = []
+    try:
+        for number in numbers:
+            done.append(step(number, parameters))
+    except ExactDPError as error:
+        raise type(error)(f"{_number_place(draft, len(done))}: {error}") from None
+    return done
+
+
 def read_formulas(draft: Draft, parameters: dict[str, Fraction | None]) -> list[Formula]:
     """Read each distinct number of a draft once."""
-    formulas: list[Formula] = []
-    try:
-        for written in draft.numbers:
-            formulas.append(declare(written, parameters))
-    except ExactDPError as error:
-        raise type(error)(f"{number_place(draft, len(formulas))}: {error}") from None
-    return formulas
+    return _each(draft, declare, draft.numbers, parameters)
 
 
 def value_of(formula: Formula, parameters: Parameters) -> Formula:
@@ -80,13 +86,7 @@ def value_of(formula: Formula, parameters: Parameters) -> Formula:
 
 def values_of(draft: Draft, formulas: Sequence[Formula], parameters: Parameters) -> tuple[Formula, ...]:
     """``value_of`` for each distinct number of a draft."""
-    values: list[Formula] = []
-    try:
-        for formula in formulas:
-            values.append(value_of(formula, parameters))
-    except ExactDPError as error:
-        raise type(error)(f"{number_place(draft, len(values))}: {error}") from None
-    return tuple(values)
+    return tuple(_each(draft, value_of, formulas, parameters))
 
 
 def checked_discount(formula: Formula | None, parameters: Parameters) -> Formula | None:

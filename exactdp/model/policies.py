@@ -2,33 +2,38 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
+from itertools import accumulate
 from typing import Any
 
 from gmpy2 import mpq
 
 from exactdp.errors import InvalidArgument, InvalidModel, quoted
 from exactdp.kernel.bellman import policy_model
-from exactdp.model.draft import Draft, State, pool, without_collection
+from exactdp.model.draft import Draft, pool, without_collection
+from exactdp.model.mappings import by_label
 from exactdp.model.mdp import MDP
 from exactdp.model.parameters import located
-from exactdp.numbers import read_number, to_fraction
+from exactdp.numbers import counted, read_number, to_fraction
 
 UNIFORM = "uniform"
 
 
-def entries_by_number(mdp: MDP, given: Any, what: str) -> dict[int, Any]:
-    """Take a mapping by state, or a sequence in the model's order."""
-    if isinstance(given, Mapping):
-        with located(what):
+def entries_by_number(mdp: MDP, given: Any, what: str, *, acting: bool = False) -> dict[int, Any]:
+    """Take a mapping by state, or a sequence in the model's order. With ``acting``, that may skip terminal states."""
+    with located(what):
+        given = by_label(given, mdp.positions)
+        if isinstance(given, Mapping):
             return {mdp.index(state): entry for state, entry in given.items()}
-    if isinstance(given, str) or not isinstance(given, Iterable):
-        raise InvalidArgument(
-            f"{what}: found {quoted(given)}. Give a mapping by state, or a list in the model's order."
-        )
-    entries = list(given)
-    if len(entries) not in (len(mdp.states), mdp.size):
-        raise InvalidArgument(f"{what}: {len(entries):,} entries for {len(mdp.states):,} states. Give one for each.")
-    return dict(enumerate(entries[: len(mdp.states)]))
+        is_ordered = isinstance(given, Iterable) and not isinstance(given, str | set | frozenset)
+        if not is_ordered or getattr(given, "ndim", 1) == 0:
+            raise InvalidArgument(f"found {quoted(given)}. Give a mapping by state, or a list in the model's order.")
+        entries = list(given)
+        if acting and len(entries) == len(mdp.acting):
+            return dict(zip(mdp.acting.values(), entries))
+        if len(entries) not in (len(mdp.states), mdp.size):
+            found = counted(len(entries), "entry", "entries")
+            raise InvalidArgument(f"{found} for {counted(len(mdp.states), 'state')}. Give one for each.")
+        return dict(enumerate(entries[: len(mdp.states)]))
 
 
 def read_values(mdp: MDP, values: Any, what: str = "values") -> list[Any]:
@@ -49,7 +54,7 @@ def read_chances(mdp: MDP, policy: Any) -> list[list[Fraction]]:
     names = [*mdp.action_names, ()][: mdp.size]
     if isinstance(policy, str) and policy == UNIFORM:
         return [[Fraction(1, len(own))] * len(own) if own else [] for own in names]
-    entries = entries_by_number(mdp, policy, "policy")
+    entries = entries_by_number(mdp, policy, "policy", acting=True)
     never, always = Fraction(0), Fraction(1)
     chances = [[always] if len(own) == 1 else [never] * len(own) for own in names]
     mixed: dict[int, Mapping[Any, Any]] = {}
@@ -57,7 +62,7 @@ def read_chances(mdp: MDP, policy: Any) -> list[list[Fraction]]:
         if s not in entries:
             if len(names[s]) > 1:
                 raise InvalidArgument(f"policy: state {quoted(state)} has no action. Give one of {quoted(names[s])}.")
-        elif isinstance(entry := entries[s], Mapping):
+        elif isinstance(entry := by_label(entries[s], names[s]), Mapping):
             mixed[s] = entry
         elif isinstance(entry, list) or getattr(entry, "ndim", 0) == 1 or _is_tuple_of_chances(entry, names[s]):
             if len(entry) != len(names[s]):
@@ -110,13 +115,10 @@ def following(mdp: MDP, policy: Any) -> MDP:
         taken = [{a: mpq(chance) for a, chance in enumerate(own) if chance} for own in read_chances(mdp, policy)]
         model = [[flat.action(first + a, exact) for a in own] for first, own in zip(flat.first_row, taken)]
         rows = [row for actions in policy_model(model, [list(own.values()) for own in taken]) for row in actions]
-        first_outcome = [0]
-        for row in rows:
-            first_outcome.append(first_outcome[-1] + len(row))
+        first_outcome = [0, *accumulate(map(len, rows))]
         outcomes = [outcome for row in rows for outcome in row]
         numbers, (probability, reward) = pool((p for p, _, _ in outcomes), (r for _, _, r in outcomes))
-        acting: Mapping[State, int] = mdp.acting
-        actions = [("policy",) if state in acting else own for state, own in zip(mdp.states, mdp.action_names)]
+        actions = [("policy",) if state in mdp.acting else own for state, own in zip(mdp.states, mdp.action_names)]
         target = [t for _, t, _ in outcomes]
         draft = Draft(mdp.states, actions, first_outcome, target, probability, reward, [*map(to_fraction, numbers)])
         draft = draft._replace(cells=mdp.cells, reward_choices=mdp.reward_choices)

@@ -2,13 +2,14 @@
 
 from exactdp.numbers.conversion import Value, for_kernel, to_fraction, to_value
 from exactdp.numbers.expressions import Expression, read_formula
-from exactdp.numbers.printing import abbreviated, to_decimal, to_text
+from exactdp.numbers.printing import abbreviated, counted, to_decimal, to_text
 from exactdp.numbers.reading import parse_number, read_number
 
 __all__ = [
     "Expression",
     "Value",
     "abbreviated",
+    "counted",
     "for_kernel",
     "parse_number",
     "read_formula",

@@ -66,3 +66,11 @@ def to_decimal(x: Rational | float, digits: int = 6) -> str:
     figures = figures.zfill(places + 1)
     point = len(figures) - places
     return sign + f"{figures[:point]}.{figures[point:]}".rstrip("0").rstrip(".")
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """
+    >>> counted(1, "state"), counted(1200, "entry", "entries")
+    ('1 state', '1,200 entries')
+    """
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -19,6 +19,8 @@ SIMPLE_DIGITS = 8  # the most digits, above and below the line together, of a si
 
 UNSIGNED = r"(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([-+]?[0-9]+))?"
 _DECIMAL = re.compile(rf"([-+]?)\s*{UNSIGNED}(?:\s*(%)|\s*/\s*([0-9]+))?")
+_SHORT = 40  # characters, below which Python's own integers are quicker than GMP's
+_NEARNESS = {52: (SIMPLE_DIGITS, 8), 23: (4, 4), 10: (2, 1)}  # by a float's bits: digits, and units in the last place
 _MINUS_SIGNS = str.maketrans("−–‑﹣－", "-----")
 
 
@@ -39,6 +41,8 @@ def parse_number(text: str) -> Fraction | None:
     if match is None:
         return None
     sign, whole, decimals, exponent, percent, denominator = match.groups("")
+    if not (exponent or percent or denominator) and len(text) < _SHORT:
+        return Fraction(int(sign + whole + decimals), 10 ** len(decimals))
     power = mpz(exponent.removeprefix("+") or 0)
     if abs(power) > MAX_EXPONENT:
         raise TooLarge(f"the exponent of {quoted(text)} is past the limit of ±{MAX_EXPONENT:,}. Rescale the model.")
@@ -57,8 +61,8 @@ def significant_digits(text: str) -> int:
 
 def simple_fraction(x: Fraction, tolerance: float, digits: int) -> Fraction | None:
     """The first convergent of x's continued fraction within ``tolerance``, if it has at most ``digits`` digits."""
-    top, bottom = abs(x.numerator), x.denominator
-    limit, tolerance_top, tolerance_bottom = 10**digits, *tolerance.as_integer_ratio()
+    signed, bottom = x.as_integer_ratio()
+    top, limit, tolerance_top, tolerance_bottom = abs(signed), 10**digits, *tolerance.as_integer_ratio()
     allowed = tolerance_top * bottom
     p, q, last_p, last_q = 1, 0, 0, 1
     while bottom:
@@ -69,7 +73,7 @@ def simple_fraction(x: Fraction, tolerance: float, digits: int) -> Fraction | No
         # The remainder is |x − p/q| times both denominators.
         if p and bottom * tolerance_bottom <= allowed * q:
             fits = len(str(p)) + (len(str(q)) if q > 1 else 0) <= digits
-            return Fraction(p if x > 0 else -p, q) if fits else None
+            return Fraction(p if signed > 0 else -p, q) if fits else None
     return None
 
 
@@ -80,7 +84,7 @@ def is_float(x: object) -> bool:
 
 def float_bits(x: Any) -> int:
     """The bits after the binary point in this float's significand."""
-    return {2: 10, 4: 23}.get(getattr(x, "itemsize", 8), 52)
+    return 52 if isinstance(x, float) else {2: 10, 4: 23}.get(x.itemsize, 52)
 
 
 def shortest_decimal(x: Any) -> str:
@@ -90,14 +94,14 @@ def shortest_decimal(x: Any) -> str:
 
 def _read_float(x: Any) -> Fraction:
     text, bits = shortest_decimal(x), float_bits(x)
-    decimal = parse_number(text)
-    if decimal is None:
+    if not math.isfinite(x):
         raise InvalidModel(f"{text} is not a finite number. Replace it with one.")
-    most_digits, units = {52: (SIMPLE_DIGITS, 8), 23: (4, 4), 10: (2, 1)}[bits]
-    digits = min(most_digits, significant_digits(text) - 1)
+    decimal = Fraction(*Decimal(text).as_integer_ratio())
+    most_digits, units = _NEARNESS[bits]
+    digits = min(most_digits, len(text.partition("e")[0].replace(".", "").lstrip("-0")) - 1)
     if digits < 1:
         return decimal
-    tolerance = units * math.ulp(float(x)) * 2.0 ** (52 - bits)
+    tolerance = units * math.ulp(x) * 2.0 ** (52 - bits)
     return simple_fraction(decimal, tolerance, digits) or decimal
 
 
@@ -107,6 +111,8 @@ def read_number(x: object) -> Fraction:
     >>> read_number(1 - 0.9), read_number(0.33333333333333337), read_number("0.333")
     (Fraction(1, 10), Fraction(1, 3), Fraction(333, 1000))
     """
+    if isinstance(x, float):
+        return _read_float(x)
     if isinstance(x, numbers.Rational):
         return to_fraction(x)  # type: ignore[arg-type]
     if is_float(x):

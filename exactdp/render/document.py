@@ -98,14 +98,6 @@ class Working(NamedTuple):
 Block = str | Heading | Table | Working
 
 
-def counted(count: int, noun: str, plural: str = "") -> str:
-    """
-    >>> counted(1, "state"), counted(1200, "entry", "entries")
-    ('1 state', '1,200 entries')
-    """
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
 def listed(names: Sequence[object], most: int = 8) -> str:
     """
     >>> listed("abcd", most=2)

@@ -55,6 +55,15 @@ def roughly(x: Value) -> str:
     return short(x) or f"about {to_decimal(x)}"
 
 
+def with_decimal(x: Value) -> str:
+    """``roughly``, with a decimal beside a fraction.
+
+    >>> with_decimal(Fraction(785, 34)), with_decimal(Fraction(9, 2))
+    ('785/34 (about 23.0882)', '4.5')
+    """
+    return f"{text} (about {to_decimal(x)})" if "/" in (text := roughly(x)) else text
+
+
 def fixed(x: Fraction, places: int, *, up: bool = False) -> str:
     """``x`` to a number of places, rounded down or up, as a bound must be.
 

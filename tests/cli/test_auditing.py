@@ -68,3 +68,8 @@ def test_fuzz_passes_a_right_solver(run):
     ran = run("fuzz --examples 3 --", sys.executable, "-m", "exactdp", "solve", "{}", "--format", "json")
     assert ran.status == 0
     assert "right on all" in ran.out
+
+
+def test_a_policys_loss_has_its_decimal(run):
+    # Idling for ever in L earns 10, against 1125/34.
+    assert "loses 785/34 (about 23.0882)." in run("audit robot --action L=Idle").out

@@ -229,3 +229,13 @@ def test_show(run):
     assert ["H", "0.3", "-6"] in run("show robot").rows
     Path("m.json").write_text(run("show robot --set alpha=1 -f json").out)
     assert run("solve m.json -f json").json["values"] == {"H": "50", "L": "45"}
+
+
+def test_stored_options_that_do_not_fit_mean_another_model(run):
+    assert run("solve robot --set alpha=1/2 --certificate c.json").status == 0
+    other = run("verify three-state c.json")
+    assert other.status == 1 and "state 'H' is not in the model" in other.err
+    Path("fixed.csv").write_text(run("show robot --format csv").out)
+    fixed = run("verify fixed.csv c.json")
+    assert fixed.status == 1 and "no parameter 'alpha'" in fixed.err
+    assert run("verify robot c.json --set gamma=1").status == run("verify missing.csv c.json").status == 2

@@ -161,3 +161,26 @@ def test_formulas_stay_text_and_are_read_back(cell):
 @pytest.mark.parametrize("cell", ["-6", "-625/17", "-1.5e-07", "-inf", "it's", "'quoted'", ""])
 def test_numbers_and_plain_names_are_not_escaped(cell):
     assert escape_cell(cell) == cell
+
+
+@pytest.mark.parametrize(
+    ("cell", "cause"),
+    [("(5)", "Write -5 or 5"), ("1/2/2024", "is a date"), ("2024-01-02", "is a date"), ("02-Jan", "is a date")],
+)
+def test_a_spreadsheets_forms_are_not_taken_for_arithmetic(read, cell, cause):
+    with pytest.raises(InvalidModel, match=f"line 2: .*{cause}"):
+        read("m.csv", f"{HEADER}a,x,a,1,{cell}")
+
+
+def test_settings_above_the_header_are_read(read):
+    expected = ROBOT.replace(discount="0.9", minimize=True)
+    assert read("m.csv", "Discount,0.9,,,\nobjective: minimize\n" + CLEAN) == expected
+    assert read("m.csv", "gamma;0,9;;;\nObjective;min;;;\n" + EUROPEAN) == expected
+    assert read("m.csv", "Discount stores 2\nObjective: minimize waste\n" + CLEAN) == ROBOT
+    with pytest.raises(InvalidModel, match=r"line 3: the discount is '0\.5', but '0\.9' above"):
+        read("m.csv", f"discount=0.9\n{HEADER.strip()},discount\na,x,a,1,1,0.5")
+
+
+def test_a_cell_named_like_a_heading_is_no_header(read):
+    with pytest.raises(InvalidModel, match="no header was found"):
+        read("m.csv", "0,a,0,1,1")

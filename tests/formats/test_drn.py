@@ -127,3 +127,15 @@ def test_an_unknown_reward_model_gets_a_suggestion(read):
 def test_other_models_and_damaged_files_are_refused(read, old, new, message):
     with pytest.raises(ExactDPError, match=message):
         read("m.drn", TEXT.replace(old, new), reward="time")
+
+
+def test_a_file_with_no_reward_model_answers_only_what_needs_none(read, tmp_path):
+    chain = "@type: DTMC\n@reward_models\n\n@nr_states\n2\n@model\n"
+    chain += "state 0\naction 0\n1 : 1\nstate 1 done\naction 0\n1 : 1"
+    mdp = read("m.drn", chain)
+    assert solve_reach(mdp, "done").values["0"] == 1
+    with pytest.raises(InvalidArgument, match="has no reward model"):
+        solve_until(mdp, "done")
+    assert solve_until(read("m.drn", chain, reward="none"), "done").values["0"] == 0
+    exactdp.save(mdp, tmp_path / "m.yaml")
+    assert exactdp.load(tmp_path / "m.yaml") == mdp

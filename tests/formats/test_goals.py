@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from exactdp import MDP, ExactDPError
@@ -54,3 +55,35 @@ def test_names_and_expressions(given, expected):
 def test_a_bad_goal_gets_its_cause(given, message):
     with pytest.raises(ExactDPError, match=message):
         select(MODEL, given)
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        [False, False, True],
+        np.arange(3) == 2,
+        {2: True, 0: False},
+        (s == 2 for s in range(3)),
+        lambda s: s == 2,
+        {2: 10},
+    ],
+)
+def test_a_mask_or_a_predicate_picks_states(given):
+    assert select(MDP({0: {}, 1: {}, 2: {}}), given) == {2}
+
+
+def test_truths_are_states_where_the_model_has_them():
+    assert select(MDP({True: {}, False: {}}), [False]) == {1}
+
+
+@pytest.mark.parametrize(
+    ("states", "given", "message"),
+    [
+        (range(3), np.array([0, 0, 1]), "may be a mask or states"),
+        (range(3), [True, False], "mask: 2 entries for 3 states"),
+        ([(0, 0), (0, 1)], (9, 9), r"no state \(9, 9\)"),
+    ],
+)
+def test_what_could_be_misread_as_other_states_is_refused(states, given, message):
+    with pytest.raises(ExactDPError, match=message):
+        select(MDP({state: {} for state in states}), given)

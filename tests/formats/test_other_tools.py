@@ -127,3 +127,26 @@ def test_explore_catches_an_endless_space():
 def test_explore_names_a_bad_answer(starts, actions, outcomes, message):
     with pytest.raises(ExactDPError, match=message):
         explore(starts, lambda _: actions, lambda *_: outcomes)
+
+
+def test_a_wrapper_that_changes_rewards_or_actions_is_refused():
+    lake, wrappers = gymnasium.make("FrozenLake-v1"), gymnasium.wrappers
+    for changed in (
+        wrappers.TransformReward(lake, abs),
+        wrappers.NormalizeReward(lake),
+        wrappers.StickyAction(lake, 0.5),
+    ):
+        with pytest.raises(InvalidArgument, match=type(changed).__name__):
+            from_gymnasium(wrappers.RecordEpisodeStatistics(changed))
+    assert from_gymnasium(wrappers.RecordEpisodeStatistics(lake)) == from_gymnasium(lake.unwrapped.P)
+
+
+def test_a_goal_is_shown_without_the_end_of_the_episode():
+    solution = exactdp.solve_reach(from_gymnasium(gymnasium.make("CliffWalking-v1")), 47)
+    assert '"goal": ["47"]' in solution.render("json")
+    assert str(solution).startswith("Maximum probability of reaching {47}")
+
+
+def test_a_masked_entry_is_not_read_as_its_hidden_value():
+    with pytest.raises(ExactDPError, match="R has masked entries"):
+        exactdp.from_arrays([np.eye(2)], np.ma.array([1, 2], mask=[False, True]), "ASS")

@@ -177,3 +177,9 @@ def test_bounds_round_outwards(x, places):
     unit = Fraction(1, 10**places)
     assert Fraction(fixed(x, places)) == math.floor(x / unit) * unit
     assert Fraction(fixed(x, places, up=True)) == math.ceil(x / unit) * unit
+
+
+def test_a_step_on_the_state_none_shows_only_that_state():
+    mdp = exactdp.MDP({None: {"go": (1, {0: 1})}, 0: {}}, discount=0.5)
+    step = exactdp.asynchronous_value_iteration(mdp, sweeps=1).steps[1]
+    assert json.loads(step.render("json"))["values"] == {"None": "1"}

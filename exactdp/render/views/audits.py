@@ -5,9 +5,9 @@ from fractions import Fraction
 from typing import Any
 
 from exactdp.auditing.report import Entry, Report
-from exactdp.numbers import abbreviated, to_text
+from exactdp.numbers import abbreviated, to_decimal, to_text
 from exactdp.render.document import Block, Cell, Heading, Options, Rounded, Row, Table
-from exactdp.render.figures import roughly
+from exactdp.render.figures import with_decimal
 from exactdp.render.views import common
 
 
@@ -32,7 +32,8 @@ def blocks(report: Report, options: Options) -> Iterator[Block]:
     yield Table(["entry", "given", "exact", "decimal", "error", "verdict"], (_row(report, entry) for entry in entries))
     yield report.summary
     if report.policy_loss:
-        yield f"In the worst state, the policy loses {roughly(report.policy_loss)}."
+        loss = f"about {to_decimal(report.policy_loss)}" if report.radius else with_decimal(report.policy_loss)
+        yield f"In the worst state, the policy loses {loss}."
     for k, diagnosis in enumerate(report.diagnoses):
         yield f"{'Or' if k else 'Diagnosis'}: {diagnosis.message}"
     yield from common.notes(report.notes)

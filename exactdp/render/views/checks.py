@@ -8,9 +8,9 @@ from typing import Any
 
 from exactdp.kernel import discounted
 from exactdp.model import END, ActionName, State
-from exactdp.numbers import Value, to_fraction, to_value
+from exactdp.numbers import Value, counted, to_fraction, to_value
 from exactdp.render import working
-from exactdp.render.document import Block, Equation, Figure, Heading, Rounded, Table, Working, counted
+from exactdp.render.document import Block, Equation, Figure, Heading, Rounded, Table, Working
 from exactdp.render.figures import roughly
 from exactdp.render.working import (
     Lookup,

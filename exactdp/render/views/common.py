@@ -3,17 +3,18 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Any
 
-from exactdp.model import MDP, ActionName, State
+from exactdp.model import END, MDP, ActionName, State
 from exactdp.model.certificate import Query
-from exactdp.numbers import Value, to_fraction
-from exactdp.render.document import Cell, Formula, Remark, Rounded, Row, Table, counted, grouped, listed
+from exactdp.numbers import Value, counted, to_fraction
+from exactdp.render.document import Cell, Formula, Remark, Rounded, Row, Table, grouped, listed
 from exactdp.render.figures import phrase
 
 QValues = Mapping[State, Mapping[ActionName, Value]]
 
 
 def _states(mdp: MDP, numbers: Collection[int]) -> list[State]:
-    return [mdp.state_name(s) for s in sorted(numbers)]
+    """END is left out: in a goal it only stands for entering states that the goal names anyway."""
+    return [mdp.states[s] for s in sorted(numbers) if s < len(mdp.states)]
 
 
 def _terminal_values(mdp: MDP, query: Query) -> dict[State, Value]:
@@ -23,8 +24,8 @@ def _terminal_values(mdp: MDP, query: Query) -> dict[State, Value]:
 def _set(mdp: MDP, numbers: Collection[int], most: int) -> str:
     """A set of states: by its label if it has one, and else by its members."""
     states = _states(mdp, numbers)
-    labels = (f"the label {name}" for name, members in mdp.labels.items() if states and members == set(states))
-    return next(labels, f"{{{listed(states, most)}}}")
+    labels = (name for name, members in mdp.labels.items() if states and members == set(states) and name != str(END))
+    return next((f"the label {name}" for name in labels), f"{{{listed(states, most)}}}")
 
 
 def quantity(mdp: MDP, query: Query, most: int = 8) -> str:

@@ -6,8 +6,8 @@ from typing import Any
 from gmpy2 import mpz
 
 from exactdp.model import State
-from exactdp.numbers import to_text
-from exactdp.render.document import Block, Digits, Heading, Options, Remark, Row, Table, counted
+from exactdp.numbers import counted, to_text
+from exactdp.render.document import Block, Digits, Heading, Options, Remark, Row, Table
 from exactdp.render.figures import fixed
 from exactdp.render.views import common
 from exactdp.solvers import Enclosure

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from exactdp.model import MDP, ActionName, State
 from exactdp.model.policies import read_chances
-from exactdp.render.document import Block, Cell, Formula, Heading, Options, Remark, Table, counted
+from exactdp.numbers import counted
+from exactdp.render.document import Block, Cell, Formula, Heading, Options, Remark, Table
 from exactdp.render.views import common
 from exactdp.render.views.common import exact_and_rounded
 

@@ -6,7 +6,8 @@ from fractions import Fraction
 from exactdp.formats import model_text
 from exactdp.model import END, MDP, State
 from exactdp.model.parameters import Formula
-from exactdp.render.document import Block, Cell, Digits, Heading, Options, Remark, Row, Table, counted, grouped, listed
+from exactdp.numbers import counted
+from exactdp.render.document import Block, Cell, Digits, Heading, Options, Remark, Row, Table, grouped, listed
 from exactdp.render.figures import phrase
 from exactdp.render.views import common
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from exactdp.algorithms import Run, Step, Update
 from exactdp.errors import TooLarge
-from exactdp.numbers import to_decimal
-from exactdp.render.document import Block, Figure, Heading, Options, Remark, Row, Table, counted, grouped
+from exactdp.numbers import counted, to_decimal
+from exactdp.render.document import Block, Figure, Heading, Options, Remark, Row, Table, grouped
 from exactdp.render.figures import phrase, roughly
 from exactdp.render.views import common, steps
 from exactdp.render.views.common import choice
@@ -27,10 +27,6 @@ def title(run: Run) -> str:
     words = [common.sentence(run.method) + " in place" * (run.in_place and run.method in _UNITS)]
     words += [f"with m = {run.m}"] * (run.m is not None) + ["minimizing"] * run.mdp.minimize
     return ", ".join([*words, f"at discount {phrase(run.mdp.required_discount())}"])
-
-
-def _goes_by_state(run: Run) -> bool:
-    return len(run.steps) > 1 and run.steps[1].state is not None
 
 
 def _updates(run: Run) -> Table:
@@ -66,7 +62,7 @@ def _rows_for_each_state(run: Run) -> Table:
 def _history(run: Run) -> Table:
     if run.method == "Q-learning":
         return _updates(run)
-    if len(run.mdp.states) <= _STATES_IN_A_ROW and not _goes_by_state(run):
+    if len(run.mdp.states) <= _STATES_IN_A_ROW and run.method not in steps.STATE_BY_STATE:
         return _row_for_each_step(run)
     return _rows_for_each_state(run)
 

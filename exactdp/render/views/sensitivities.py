@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
-from exactdp.numbers import to_decimal
+from exactdp.numbers import counted, to_decimal
 from exactdp.render.document import (
     Block,
     Cell,
@@ -16,7 +16,6 @@ from exactdp.render.document import (
     Rounded,
     Row,
     Table,
-    counted,
 )
 from exactdp.render.figures import roughly
 from exactdp.render.formulas import formula_text

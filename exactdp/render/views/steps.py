@@ -11,6 +11,8 @@ from exactdp.render.figures import short
 from exactdp.render.views import common
 from exactdp.render.views.common import choice, exact_and_rounded
 
+STATE_BY_STATE = ("asynchronous value iteration", "prioritized sweeping", "Q-learning")
+
 
 def figure(x: Value) -> tuple[Cell, Cell]:
     """An iterate, with a decimal beside it if it shows as a fraction."""
@@ -24,7 +26,7 @@ def change(step: Step) -> Cell:
 
 def changed(step: Step) -> Sequence[State]:
     """The states that a step worked on."""
-    return step.mdp.states if (state := step.state) is None else [state]
+    return [step.state] if step.number and step.method in STATE_BY_STATE else step.mdp.states
 
 
 def _q_values(step: Step, states: Sequence[State] | None = None) -> dict[State, Any]:

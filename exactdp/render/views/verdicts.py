@@ -1,6 +1,6 @@
 """What an accepted certificate proves."""
 
-from exactdp.render.document import counted
+from exactdp.numbers import counted
 from exactdp.render.figures import roughly
 from exactdp.render.views import common
 from exactdp.solvers import Enclosure, Result
