@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from exactdp.cli import inputs, options
+from exactdp.cli import inputs, loading, options
 from exactdp.cli.options import Text, Texts, option
 from exactdp.cli.output import WRONG, Output, write, write_lines
 from exactdp.cli.questions import Question
@@ -61,7 +61,7 @@ def audit(
 
     output = Output(format, explain, plot=plot).checked()
     question = Question(horizon, terminal_value, average, reach, avoid, until).checked(discount)
-    mdp = inputs.load_model(model, inputs.model_options(discount, minimize, settings, reward, normalize))
+    mdp = loading.load_model(model, loading.model_options(discount, minimize, settings, reward, normalize))
     with located("standard input"):
         piped = answers == "-" and auditing.parse_answers(mdp, sys.stdin.read() if sys.stdin else "", average=average)
     report = auditing.audit(
@@ -73,7 +73,7 @@ def audit(
         policy=inputs.policy(mdp, "--action", action),
         of_policy=inputs.policy(mdp, "--of-policy", of_policy),
         start=inputs.values(mdp, "--start", start),
-        **inputs.given(tolerance=tolerance, sweeps=sweeps, in_place=in_place, effort=effort, max_digits=max_digits),
+        **options.given(tolerance=tolerance, sweeps=sweeps, in_place=in_place, effort=effort, max_digits=max_digits),
         **question.arguments(mdp),
     )
     output.show(report)
@@ -115,10 +115,10 @@ def fuzz(
     """
     from exactdp.auditing.fuzzing import FuzzFailure, fuzz_command
 
-    given = inputs.given(examples=examples, seed=seed, timeout=timeout, tolerance=tolerance, format=model_format)
-    given |= inputs.given(criterion=criterion, minimize=minimize, max_states=max_states, max_actions=max_actions)
-    given |= inputs.given(max_discount=max_discount, terminal_states=terminal_states, uneven_actions=uneven_actions)
-    given |= inputs.given(unrestricted=unrestricted)
+    given = options.given(examples=examples, seed=seed, timeout=timeout, tolerance=tolerance, format=model_format)
+    given |= options.given(criterion=criterion, minimize=minimize, max_states=max_states, max_actions=max_actions)
+    given |= options.given(max_discount=max_discount, terminal_states=terminal_states, uneven_actions=uneven_actions)
+    given |= options.given(unrestricted=unrestricted)
     try:
         tried = fuzz_command(command, **given)
     except FuzzFailure as failure:

@@ -1,67 +1,13 @@
-"""From the words on a command line to a model, and to states, values and policies in it."""
+"""From the words on a command line to states, values and policies in a model."""
 
 import os
 import re
-import shlex
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
-from exactdp.errors import ExactDPError, InvalidArgument, UnknownName, quoted
+from exactdp.errors import InvalidArgument, quoted
 from exactdp.model import MDP, State
 from exactdp.model.parameters import located
-
-
-def model_options(
-    discount: str | None, minimize: bool | None, settings: Sequence[str] | None, reward: str | None, normalize: bool
-) -> dict[str, Any]:
-    """The options that were given to change a model, as ``load`` takes them."""
-    parameters = assignments("--set", settings, "NAME=VALUE")
-    options = {"discount": discount, "minimize": minimize, "reward": reward, "parameters": parameters or None}
-    return {name: value for name, value in (options | {"normalize": normalize or None}).items() if value is not None}
-
-
-def as_flags(options: dict[str, Any]) -> str:
-    """``model_options`` as they would be typed.
-
-    >>> as_flags({"discount": "1/2", "minimize": False, "parameters": {"a": "3"}})
-    '--discount 1/2 --maximize --set a=3'
-    """
-    words = []
-    for name, value in options.items():
-        if name == "parameters":
-            words += [word for parameter, x in value.items() for word in ("--set", f"{parameter}={x}")]
-        elif name == "minimize":
-            words.append("--minimize" if value else "--maximize")
-        elif value:
-            words += [flag_of(name)] if value is True else [flag_of(name), str(value)]
-    return shlex.join(words)
-
-
-def freed(mdp: MDP, texts: Iterable[str]) -> MDP:
-    """The model in which these parameters, or the discount, are symbols."""
-    names = [name.strip() for text in texts for name in text.split(",")]
-    if "discount" in names and "discount" not in mdp.parameters:
-        from sympy import Symbol
-
-        mdp = mdp.replace(discount=Symbol("discount"))
-    with located("--free"):
-        return mdp.replace(parameters=dict.fromkeys(names))
-
-
-def load_model(name: str, options: dict[str, Any]) -> MDP:
-    """A file, or else an example."""
-    from exactdp.formats import example_file, load
-
-    if os.path.isfile(name) or not re.fullmatch(r"[\w-]+", name):
-        return load(name, **options)
-    try:
-        path = example_file(name)
-    except UnknownName as error:
-        raise UnknownName(str(error).replace("no example", "no file or example", 1)) from None
-    try:
-        return load(path, **options)
-    except ExactDPError as error:
-        raise type(error)(str(error).replace(str(path), name, 1)) from None
 
 
 def _split(text: str, separator: str, is_known: Callable[[str], bool]) -> tuple[str, str]:
@@ -178,25 +124,3 @@ def policy(mdp: MDP, flag: str, texts: Sequence[str] | None) -> dict[State, Any]
         else:
             actions.append(text)
     return found | by_state(mdp, flag, actions, "ACTION") | by_action(mdp, flag, chances)
-
-
-def given(**options: Any) -> dict[str, Any]:
-    """The options that were given, so that the library's defaults hold for the others."""
-    return {name: value for name, value in options.items() if value is not None and value is not False}
-
-
-def at_most_one(**options: Any) -> None:
-    """Refuse options that exclude each other."""
-    if len(flags := [flag_of(name) for name in given(**options)]) > 1:
-        raise InvalidArgument(f"{flags[0]} and {flags[1]} can't be used together. Choose one.")
-
-
-def only_with(requirement: str, is_met: bool, **options: Any) -> None:
-    """Refuse options that would have no effect."""
-    for name in () if is_met else given(**options):
-        raise InvalidArgument(f"{flag_of(name)} applies only {requirement}. Add that, or leave it out.")
-
-
-def flag_of(name: str) -> str:
-    """The option for a Python argument."""
-    return "--" + name.replace("_", "-")

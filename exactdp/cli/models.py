@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from exactdp.cli import inputs, options
+from exactdp.cli import loading, options
 from exactdp.cli.output import Output, write, write_blocks
 from exactdp.render.document import Table, grouped
 
@@ -25,8 +25,8 @@ def show(
 
     As json or csv it is a model file, and as dot it is a graph for Graphviz.
     """
-    changes = inputs.model_options(discount, minimize, settings, reward, normalize)
-    Output(format).show(inputs.load_model(model, changes))
+    changes = loading.model_options(discount, minimize, settings, reward, normalize)
+    Output(format).show(loading.load_model(model, changes))
 
 
 def examples(

@@ -1,9 +1,10 @@
-"""The arguments and options that several commands share. Numbers stay text, so that they are read exactly."""
+"""The options that commands share, and checks on how they combine. Numbers stay text, to be read exactly."""
 
 from typing import Annotated, Any
 
 import typer
 
+from exactdp.errors import InvalidArgument
 from exactdp.render import Format
 
 
@@ -41,3 +42,25 @@ OutputFormat = Annotated[
 ]
 QValues = Annotated[bool, option("--q-values -q", None, "Show the Q-values too.")]
 Plot = Annotated[Text, option("--plot", "FILE", "Save a picture as .png, .svg or .pdf.")]
+
+
+def given(**options: Any) -> dict[str, Any]:
+    """The options that were given, so that the library's defaults hold for the others."""
+    return {name: value for name, value in options.items() if value is not None and value is not False}
+
+
+def at_most_one(**options: Any) -> None:
+    """Refuse options that exclude each other."""
+    if len(flags := [flag_of(name) for name in given(**options)]) > 1:
+        raise InvalidArgument(f"{flags[0]} and {flags[1]} can't be used together. Choose one.")
+
+
+def only_with(requirement: str, is_met: bool, **options: Any) -> None:
+    """Refuse options that would have no effect."""
+    for name in () if is_met else given(**options):
+        raise InvalidArgument(f"{flag_of(name)} applies only {requirement}. Add that, or leave it out.")
+
+
+def flag_of(name: str) -> str:
+    """The option for a Python argument."""
+    return "--" + name.replace("_", "-")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from exactdp.cli import inputs
+from exactdp.cli import inputs, options
 from exactdp.model import MDP
 from exactdp.numbers import parse_number
 
@@ -24,20 +24,20 @@ class Question(NamedTuple):
     @property
     def criteria(self) -> dict[str, Any]:
         """The options that choose a criterion."""
-        return inputs.given(horizon=self.horizon, average=self.average, reach=self.reach, until=self.until)
+        return options.given(horizon=self.horizon, average=self.average, reach=self.reach, until=self.until)
 
     def checked(self, discount: str | None, **rivals: object) -> "Question":
         """Refuse options that don't fit together. ``rivals`` are those that go with the discounted sum only."""
-        inputs.at_most_one(**self.criteria, **rivals)
+        options.at_most_one(**self.criteria, **rivals)
         if discount is not None and parse_number(discount) != 1:
-            inputs.at_most_one(average=self.average, reach=self.reach, until=self.until, discount=discount)
-        inputs.only_with("with --horizon", self.horizon is not None, terminal_value=self.terminal_value)
-        inputs.only_with("with --reach", bool(self.reach), avoid=self.avoid)
+            options.at_most_one(average=self.average, reach=self.reach, until=self.until, discount=discount)
+        options.only_with("with --horizon", self.horizon is not None, terminal_value=self.terminal_value)
+        options.only_with("with --reach", bool(self.reach), avoid=self.avoid)
         return self
 
     def arguments(self, mdp: MDP) -> dict[str, Any]:
         """The options in the library's terms."""
-        return inputs.given(
+        return options.given(
             horizon=self.horizon,
             terminal_values=inputs.values(mdp, "--terminal-value", self.terminal_value),
             average=self.average,

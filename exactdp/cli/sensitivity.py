@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from exactdp.cli import inputs, options
+from exactdp.cli import loading, options
 from exactdp.cli.options import option
 from exactdp.cli.output import Output
 
@@ -36,8 +36,8 @@ def sensitivity(
     from exactdp import symbolic
 
     output = Output(format, explain, plot=plot).checked()
-    inputs.at_most_one(blackwell=blackwell, between=between)
-    inputs.only_with("when the discount varies", parameter == "discount", blackwell=blackwell)
-    inputs.only_with("when a parameter varies", parameter != "discount", discount=discount)
-    mdp = inputs.load_model(model, inputs.model_options(discount, minimize, settings, reward, normalize))
+    options.at_most_one(blackwell=blackwell, between=between)
+    options.only_with("when the discount varies", parameter == "discount", blackwell=blackwell)
+    options.only_with("when a parameter varies", parameter != "discount", discount=discount)
+    mdp = loading.load_model(model, loading.model_options(discount, minimize, settings, reward, normalize))
     output.show(symbolic.blackwell(mdp) if blackwell else symbolic.sensitivity(mdp, parameter, between))

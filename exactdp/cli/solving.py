@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from exactdp.cli import inputs, options
+from exactdp.cli import inputs, loading, options
 from exactdp.cli.options import Text, Texts, option
 from exactdp.cli.output import Output, say, write_lines
 from exactdp.cli.questions import Question
@@ -42,12 +42,14 @@ def solve(
 
     output = Output(format, explain, q_values, plot).checked()
     question = Question(horizon, terminal_value, average, reach, avoid, until).checked(discount, digits=digits)
-    inputs.only_with("to an exact answer, without --digits", digits is None, q_values=q_values)
+    options.only_with("to an exact answer, without --digits", digits is None, q_values=q_values)
     if certificate and os.path.isfile(model) and os.path.exists(certificate) and os.path.samefile(model, certificate):
         raise InvalidArgument(f"--certificate {certificate} would overwrite the model. Choose another name.")
-    changes = inputs.model_options(discount, minimize, settings, reward, normalize)
-    mdp = inputs.load_model(model, changes)
-    limit = inputs.given(max_digits=max_digits)
+    if certificate and plot and os.path.realpath(certificate) == os.path.realpath(plot):
+        raise InvalidArgument(f"--plot {plot} would overwrite the certificate. Choose another name.")
+    changes = loading.model_options(discount, minimize, settings, reward, normalize)
+    mdp = loading.load_model(model, changes)
+    limit = options.given(max_digits=max_digits)
     result = question.solved(mdp, **limit) if digits is None else solvers.enclose(mdp, digits, **limit)
     if certificate is not None:
         from exactdp.formats.certificates import save_certificate
@@ -85,8 +87,8 @@ def evaluate(
 
     output = Output(format, plot=plot).checked()
     question = Question(horizon, terminal_value, average, reach, avoid, until).checked(discount)
-    mdp = inputs.load_model(model, inputs.model_options(discount, None, settings, reward, normalize))
-    mdp = inputs.freed(mdp, free or [])
+    mdp = loading.load_model(model, loading.model_options(discount, None, settings, reward, normalize))
+    mdp = loading.freed(mdp, free or [])
     chosen = inputs.policy(mdp, "--policy", policy) or {}
     if mdp.free_parameters and not (average or reach or until):
         forms = evaluation.evaluate(mdp, chosen, **question.arguments(mdp))
@@ -116,17 +118,17 @@ def verify(
     from exactdp.render.views.verdicts import verdict
 
     stored: dict[str, Any] = certificate_options(certificate)
-    given = inputs.model_options(discount, minimize, settings, reward, normalize)
+    given = loading.model_options(discount, minimize, settings, reward, normalize)
     changes = stored | given | {"parameters": {**stored.get("parameters", {}), **given.get("parameters", {})}}
     try:
-        mdp = inputs.load_model(model, changes)
+        mdp = loading.load_model(model, changes)
     except ExactDPError as misfit:
         # If the model loads without the stored names, it is the certificate that is at fault.
         unnamed = {name: value for name, value in stored.items() if name not in ("parameters", "reward")}
-        load_certificate(certificate, inputs.load_model(model, unnamed | given))
+        load_certificate(certificate, loading.load_model(model, unnamed | given))
         raise Rejected(f"the certificate belongs to another model, since its options don't fit {misfit}") from None
     result = solvers.verify(mdp, load_certificate(certificate, mdp))
-    sentences = verdict(result, model, inputs.as_flags(changes))
+    sentences = verdict(result, model, loading.as_flags(changes))
     if format is None:
         write_lines("\n".join(sentences))
     else:

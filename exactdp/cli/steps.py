@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
-from exactdp.cli import inputs, options
+from exactdp.cli import inputs, loading, options
 from exactdp.cli.options import Text, Texts, option
 from exactdp.cli.output import Output
 from exactdp.errors import InvalidArgument, quoted
@@ -127,11 +127,11 @@ def steps(
     from exactdp import algorithms
 
     output = Output(format, explain, q_values, plot).checked()
-    given = inputs.given(sweeps=sweeps, theta=theta, epsilon=epsilon, backups=backups, start=start, policy=policy)
-    given |= inputs.given(in_place=in_place, m=m, order=order, transitions=transitions, samples=samples)
-    given |= inputs.given(alpha=alpha, exploration=exploration, origin=origin, seed=seed)
+    given = options.given(sweeps=sweeps, theta=theta, epsilon=epsilon, backups=backups, start=start, policy=policy)
+    given |= options.given(in_place=in_place, m=m, order=order, transitions=transitions, samples=samples)
+    given |= options.given(alpha=alpha, exploration=exploration, origin=origin, seed=seed)
     for name, value in given.items():
         takers = [other for other, (_, takes) in _METHODS.items() if name in takes.split()]
-        inputs.only_with(f"with --method {' or '.join(takers)}", method in takers, **{name: value})
-    mdp = inputs.load_model(model, inputs.model_options(discount, minimize, settings, reward, normalize))
+        options.only_with(f"with --method {' or '.join(takers)}", method in takers, **{name: value})
+    mdp = loading.load_model(model, loading.model_options(discount, minimize, settings, reward, normalize))
     output.show(getattr(algorithms, _METHODS[method][0])(mdp, **_arguments(mdp, method, given)))

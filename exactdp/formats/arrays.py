@@ -1,15 +1,11 @@
 """Models as arrays ``P`` and ``R``, in pymdptoolbox's layout (``ASS``) or QuantEcon's (``SAS``)."""
 
-import io
 import math
-import zipfile
 from typing import Any
 
 import numpy as np
 
-from exactdp.errors import ExactDPError, InvalidArgument, InvalidModel, TooLarge, quoted
-from exactdp.formats.contents import Contents, minimizes
-from exactdp.formats.files import MAX_BYTES
+from exactdp.errors import InvalidArgument, InvalidModel, TooLarge, quoted
 from exactdp.formats.matrices import Array, as_array, is_sparse, read_matrices
 from exactdp.model import MDP, ActionName, Draft
 from exactdp.model.draft import PAYOFF, place, without_collection
@@ -54,7 +50,8 @@ def _layout_of(shape: tuple[int, ...], layout: object) -> str:
     return fitting[0] if layout is None else _checked_layout(layout)
 
 
-def _read_arrays(P: Any, R: Any, layout: object, minimize: bool) -> Draft:
+def read_arrays(P: Any, R: Any, layout: object, minimize: bool) -> Draft:
+    """Bring each form of P and R to stacked matrices, and read those."""
     (transitions, shape), (rewards, reward_shape) = _stack(P, "P"), _stack(R, "R")
     if len(shape) == 2 and is_sparse(P) and layout is not None and shape[1] and shape[0] % shape[1] == 0:
         flat, counts = shape, (shape[1], shape[0] // shape[1])
@@ -97,45 +94,7 @@ def from_arrays(
     (Fraction(1, 10), 0, Fraction(5, 1))
     """
     with without_collection():
-        return MDP(_read_arrays(P, R, layout, bool(minimize)), discount, minimize, normalize=normalize)
-
-
-def _unpack(data: bytes) -> dict[str, Array]:
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-                raise TooLarge(f"it expands past the limit of {MAX_BYTES:,} bytes. Pass sparse arrays to from_arrays.")
-        with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
-            return {name: np.asarray(arrays[name]) for name in arrays}
-    except ExactDPError:
-        raise
-    except Exception as error:  # zipfile, zlib and NumPy each have their own ways to fail on a damaged file
-        cause = "it holds pickled objects, which could run code" if "pickle" in str(error) else str(error)[:100]
-        raise InvalidModel(
-            f"it can't be read ({cause}). Write dense arrays with numpy.savez(path, P=P, R=R)."
-        ) from None
-
-
-def read_npz(data: bytes, minimize: bool | None) -> Contents:
-    """An archive with the arrays ``P`` and ``R``, and optionally ``layout``, ``discount`` and ``objective``."""
-    arrays = _unpack(data)
-    if not arrays.keys() >= {"P", "R"}:
-        raise InvalidModel(f"it holds {quoted(list(arrays))}, not P and R. Write it with numpy.savez(path, P=P, R=R).")
-    settings = {name: arrays[name][()] for name in ("layout", "discount", "objective") if name in arrays}
-    if minimize is None:
-        minimize = minimizes(str(settings.get("objective", "max")))
-    try:
-        draft = _read_arrays(arrays["P"], arrays["R"], settings.get("layout"), minimize)
-    except InvalidArgument as error:
-        raise InvalidModel(f"{error} Store it in the file: numpy.savez(path, P=P, R=R, layout='ASS').") from None
-    return Contents(
-        draft._replace(states=list(map(str, draft.states)), actions=_as_text(draft)), settings.get("discount"), minimize
-    )
-
-
-def _as_text(draft: Draft) -> list[tuple[ActionName, ...]]:
-    texts = {own: own if own == (PAYOFF,) else tuple(map(str, own)) for own in set(draft.actions)}
-    return [texts[own] for own in draft.actions]
+        return MDP(read_arrays(P, R, layout, bool(minimize)), discount, minimize, normalize=normalize)
 
 
 def array_actions(mdp: MDP) -> tuple[ActionName, ...]:

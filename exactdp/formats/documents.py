@@ -9,9 +9,7 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from exactdp.errors import InvalidModel, TooLarge, quoted, suggestion
-from exactdp.formats.files import FilePath, kind_of, read_text
 from exactdp.model.draft import without_collection
-from exactdp.model.parameters import located
 
 MAX_DEPTH = 50
 MAX_ALIASED = 2_000_000  # the entries that YAML aliases may add to a file
@@ -179,13 +177,6 @@ def parse_yaml(text: str) -> Any:
     except (yaml.YAMLError, UnicodeError) as error:
         raise InvalidModel(f"this isn't YAML ({str(error).splitlines()[0]}). Save it as plain UTF-8 text.") from None
     return documents[0] if documents else None
-
-
-def read_document(path: FilePath) -> Any:
-    """Read a JSON file, or under any other suffix a YAML one. Errors name the file."""
-    text = read_text(path)
-    with located(str(path)):
-        return parse_json(text) if kind_of(path) == ".json" else parse_yaml(text)
 
 
 def mapping(node: Any, shape: str, keys: Collection[str] | None = None) -> dict[str, Any]:

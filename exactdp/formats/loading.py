@@ -21,7 +21,7 @@ _WRITTEN = (*_DOCUMENTS, ".csv")
 def _contents(data: str | bytes, kind: str, minimize: bool | None, reward: str | None) -> Contents:
     """Only the reader that is needed is imported, which a small job notices."""
     if isinstance(data, bytes):
-        from exactdp.formats.arrays import read_npz
+        from exactdp.formats.npz import read_npz
 
         return read_npz(data, minimize)
     if kind == ".drn":

@@ -9,7 +9,7 @@ from exactdp.errors import InvalidArgument, InvalidModel, quoted
 from exactdp.formats.contents import Contents, minimizes, names_as_text, number_text, written_states
 from exactdp.formats.endings import with_endings
 from exactdp.formats.sheets import Sheet, csv_text, read_sheet
-from exactdp.model import MDP, ActionName, Draft
+from exactdp.model import END, MDP, ActionName, Draft
 from exactdp.model.draft import PAYOFF, Numbering
 
 COLUMNS = ("state", "action", "next_state", "probability", "reward")
@@ -184,8 +184,11 @@ def write_csv(mdp: MDP) -> str:
     entered = {row[2] for row in rows}
     if any(row[1] or row[0] not in entered for row in rows if not row[2]):
         header.append("terminated")
+        ending = names_as_text(list(mdp.labels.get(str(END), ())), "states")
         for row in rows:
             row.append("false" if row[2] else "true")
+            if row[1] and not row[2] and len(ending) == 1:  # so that a goal can still name that state
+                row[2] = ending[0]
     discount = None if mdp.discount is None else number_text(mdp.fixed(mdp.discount))
     for name, value in (("discount", discount), ("objective", "minimize" * mdp.minimize)):
         if value:

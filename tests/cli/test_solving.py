@@ -239,3 +239,8 @@ def test_stored_options_that_do_not_fit_mean_another_model(run):
     fixed = run("verify fixed.csv c.json")
     assert fixed.status == 1 and "no parameter 'alpha'" in fixed.err
     assert run("verify robot c.json --set gamma=1").status == run("verify missing.csv c.json").status == 2
+
+
+def test_a_picture_never_replaces_the_certificate(run):
+    ran = run("solve robot --certificate out.png --plot ./out.png")
+    assert ran.status == 2 and "would overwrite the certificate" in ran.err and not Path("out.png").exists()

@@ -150,3 +150,9 @@ def test_a_goal_is_shown_without_the_end_of_the_episode():
 def test_a_masked_entry_is_not_read_as_its_hidden_value():
     with pytest.raises(ExactDPError, match="R has masked entries"):
         exactdp.from_arrays([np.eye(2)], np.ma.array([1, 2], mask=[False, True]), "ASS")
+
+
+def test_the_cliffs_goal_survives_csv(read):
+    cliff = read("cliff.csv", from_gymnasium(gymnasium.make("CliffWalking-v1"), 1).render("csv"))
+    assert exactdp.solve_reach(cliff, "47").values["36"] == 1
+    assert solve(cliff).values["36"] == -13
