@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from exactdp.algorithms.arguments import chances_with_symbols, require_model
 from exactdp.model import MDP, State
 from exactdp.solvers import MAX_DIGITS, policy_values
 
@@ -12,11 +13,14 @@ def evaluate(
 ) -> Mapping[State, Any]:
     """The expected sum of rewards from each state, under a deterministic or a stochastic policy.
 
+    While the model has free parameters, or the policy's chances hold SymPy symbols, the values are closed forms.
+
     >>> coin = MDP({"s": {"win": (1, {"s": 1}), "lose": (0, {"s": 1})}}, discount="1/2")
     >>> evaluate(coin, {"s": "win"}), evaluate(coin, {"s": {"win": 0.25, "lose": 0.75}})
     ({'s': Fraction(2, 1)}, {'s': Fraction(1, 2)})
     """
-    if not (isinstance(mdp, MDP) and mdp.free_parameters):
+    require_model(mdp)
+    if not (mdp.free_parameters or chances_with_symbols(mdp, policy)):
         return policy_values(mdp, policy, horizon, terminal_values, max_digits)
     from exactdp.symbolic import closed_form
 

@@ -1,7 +1,7 @@
 """Checking what a caller passes."""
 
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from itertools import islice
 from typing import Any
 
@@ -52,3 +52,12 @@ def read_start(mdp: MDP, start: Any) -> list[Any]:
     if start is not None and (isinstance(start, str) or not isinstance(start, Iterable)):
         start = dict.fromkeys(mdp.acting, start)
     return read_values(mdp, start, "start")
+
+
+def chances_with_symbols(mdp: MDP, policy: Any) -> dict[int, Mapping[Any, Any]]:
+    """The entries of a policy, by state number, in which a chance holds a SymPy symbol."""
+    return {
+        mdp.index(state): entry
+        for state, entry in (policy.items() if isinstance(policy, dict) else ())
+        if isinstance(entry, dict) and any(getattr(chance, "free_symbols", None) for chance in entry.values())
+    }

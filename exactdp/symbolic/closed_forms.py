@@ -1,38 +1,48 @@
 """A policy's value as a function of every free parameter."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
-from exactdp.algorithms.arguments import read_count
-from exactdp.errors import InvalidArgument
-from exactdp.kernel.model import RandomPolicy
+from exactdp.algorithms.arguments import chances_with_symbols, read_count
+from exactdp.errors import InvalidArgument, quoted
 from exactdp.model import MDP, State
+from exactdp.model.parameters import Formula, located
 from exactdp.model.policies import read_chances, read_values
+from exactdp.numbers import Expression, read_formula
 from exactdp.symbolic.elimination import Meter, scaled_q, solve_equations
-from exactdp.symbolic.equations import Equation, SymbolicModel, always_ends
+from exactdp.symbolic.equations import Equation, SymbolicModel, always_ends, symbols_of
 from exactdp.symbolic.export import Expr, value_expression
 from exactdp.symbolic.functions import Polynomial, lcm
 from exactdp.symbolic.limits import worth
 
 
 def closed_form(mdp: MDP, policy: Any, horizon: int | None = None, terminal_values: Any = None) -> Mapping[State, Expr]:
-    """Each state's value under a policy, in lowest terms and in factors.
+    """Each state's value under a policy, in lowest terms and in factors. The policy's chances may hold symbols too.
 
     At discount 1 it holds wherever no probability with a parameter in it is 0, and may be ±∞.
 
     >>> closed_form(MDP({"s": {"stay": ("r", {"s": 1})}}, "g", parameters={"r": None, "g": None}), {})["s"]
     r/(1 - g)
     """
-    if not mdp.free_parameters:
+    written = {s: _read_formulas(mdp, s, entry) for s, entry in chances_with_symbols(mdp, policy).items()}
+    formulas = [x for own in written.values() for x in own if isinstance(x, Expression)]
+    names = [*mdp.free_parameters, *sorted({name for x in formulas for name in x.names} - mdp.parameters.keys())]
+    if not names:
         raise InvalidArgument("the model has no free parameter. Free one with mdp.replace(parameters={name: None}).")
     if horizon is None and terminal_values is not None:
         raise InvalidArgument("terminal values belong to a finite horizon. Give horizon=N, or leave them out.")
     discount = mdp.discount
     if discount is None:
         discount = mdp.required_discount() if horizon is None else Fraction(1)
-    model, chances = SymbolicModel(mdp, mdp.free_parameters, discount), read_chances(mdp, policy)
+    stand_ins = {mdp.states[s]: mdp.action_names[s][0] for s in written}
+    plain = read_chances(mdp, {**policy, **stand_ins} if written else policy)
+    chances = [written.get(s, own) for s, own in enumerate(plain)]
+    model, symbols = SymbolicModel(mdp, names, discount), symbols_of(mdp, names, formulas)
+    for s, own in written.items():
+        model.check_row(f"policy, state {quoted(mdp.states[s])}", [model.field.of(c, mdp.parameters) for c in own])
+
     equations = _following(model, chances)
     if horizon is not None:
         x, d = _after(read_count("horizon", horizon), equations, model, read_values(mdp, terminal_values))
@@ -41,13 +51,22 @@ def closed_form(mdp: MDP, policy: Any, horizon: int | None = None, terminal_valu
         x, d = solve_equations(_following(model, chances), Meter())
     else:
         x, d = solve_equations(equations, Meter())
-    return mdp.by_state(cache(lambda s: value_expression(worth(x[s], d, model.as_limit), model.symbols, None)))
+    return mdp.by_state(cache(lambda s: value_expression(worth(x[s], d, model.as_limit), symbols, None)))
 
 
-def _following(model: SymbolicModel, policy: RandomPolicy) -> list[Equation]:
-    constant = model.field.constant
+def _read_formulas(mdp: MDP, s: int, entry: Mapping[Any, Any]) -> list[Formula]:
+    """The chance of each of a state's actions."""
+    chances: list[Formula] = [Fraction(0)] * len(mdp.action_names[s])
+    with located(f"policy, state {quoted(mdp.states[s])}"):
+        for action, chance in entry.items():
+            chances[mdp.action_index(s, action)] = read_formula(chance)
+    return chances
+
+
+def _following(model: SymbolicModel, policy: Sequence[Sequence[Formula]]) -> list[Equation]:
+    chance = partial(model.field.of, parameters=model.mdp.parameters)
     return [
-        model.equation((constant(c) * p, t, r) for c, action in zip(chances, actions) if c for p, t, r in action)
+        model.equation((chance(c) * p, t, r) for c, action in zip(chances, actions) if c != 0 for p, t, r in action)
         for actions, chances in zip(model.actions, policy)
     ]
 

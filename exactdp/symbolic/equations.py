@@ -29,9 +29,9 @@ class Equation(NamedTuple):
     weights: dict[int, Polynomial]
 
 
-def symbols_of(mdp: MDP, names: Iterable[str]) -> list[Any]:
-    """For each name, the SymPy symbol that the model was written with, or else a plain one."""
-    formulas = (x for x in (mdp.discount_formula, *mdp.flat.formulas) if isinstance(x, Expression))
+def symbols_of(mdp: MDP, names: Iterable[str], others: Iterable[Formula] = ()) -> list[Any]:
+    """For each name, the SymPy symbol that the model or another formula was written with, or else a plain one."""
+    formulas = (x for x in (*others, mdp.discount_formula, *mdp.flat.formulas) if isinstance(x, Expression))
     own = {symbol.name: symbol for formula in formulas for symbol in formula.symbols}
     return [own[name] if name in own else Symbol(name) for name in names]
 
@@ -95,18 +95,21 @@ class SymbolicModel:
     def _validate(self) -> None:
         """The model has checked its rows of plain numbers. The others must sum to 1 whatever the parameters are."""
         for where, span in self.rows():
-            row = [self.numbers[self.mdp.flat.probability[k]] for k in span]
-            if (total := reduce(Function.__add__, row)) != self.field.constant(1):
+            self.check_row(where, [self.numbers[self.mdp.flat.probability[k]] for k in span])
+
+    def check_row(self, where: str, row: Sequence[Function]) -> None:
+        """Refuse probabilities that don't sum to 1, and a plain number among them that is negative."""
+        if (total := reduce(Function.__add__, row)) != self.field.constant(1):
+            raise InvalidModel(
+                f"{where}: probabilities sum to {quoted(expression(total, self.symbols))}, not 1. "
+                "Write one of them as 1 minus the others, such as '1 - p'."
+            )
+        for p in row:
+            if p.top.is_constant() and p.bottom.is_constant() and p.top.leading_coefficient() < 0:
                 raise InvalidModel(
-                    f"{where}: probabilities sum to {quoted(expression(total, self.symbols))}, not 1. "
-                    "Write one of them as 1 minus the others, such as '1 - p'."
+                    f"{where}: the probability {quoted(expression(p, self.symbols))} is negative. "
+                    "Probabilities lie between 0 and 1."
                 )
-            for p in row:
-                if p.top.is_constant() and p.bottom.is_constant() and p.top.leading_coefficient() < 0:
-                    raise InvalidModel(
-                        f"{where}: the probability {quoted(expression(p, self.symbols))} is negative. "
-                        "Probabilities lie between 0 and 1."
-                    )
 
     def equation(self, outcomes: Iterable[Outcome]) -> Equation:
         """Q = Σ p (r + γ V(t)). With no outcomes, as in a terminal state, Q = 0."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import cmp_to_key
+from functools import cmp_to_key, lru_cache
 from typing import Any
 
 import sympy
@@ -13,25 +13,40 @@ from exactdp.symbolic.functions import MAX_TERMS, Function, Polynomial
 from exactdp.symbolic.limits import Worth
 
 Expr = Any  # a SymPy expression
+Terms = tuple[tuple[tuple[int, ...], int], ...]  # each term's powers and coefficient
 
 _HALF = Fraction(1, 2)
 
 
-def _terms(p: Polynomial) -> list[tuple[tuple[int, ...], int]]:
+def _terms(p: Polynomial) -> Terms:
     if isinstance(p, fmpz_poly):
-        return [((k,), int(c)) for k, c in enumerate(p.coeffs()) if c]
-    return [(tuple(map(int, powers)), int(c)) for powers, c in p.terms()]
+        return tuple([((k,), int(c)) for k, c in enumerate(p.coeffs()) if c])
+    return tuple([(tuple(map(int, powers)), int(c)) for powers, c in p.terms()])
 
 
-def _sum(terms: list[tuple[tuple[int, ...], int]], symbols: Sequence[Expr]) -> Expr:
+def _sign_where_all_are(x: Fraction, terms: Terms) -> int:
+    degree = max(sum(powers) for powers, _ in terms)
+    scaled = sum([c * x.numerator ** sum(k) * x.denominator ** (degree - sum(k)) for k, c in terms])
+    return -1 if scaled < 0 else 1
+
+
+@lru_cache(1024)
+def _monomial(powers: tuple[int, ...], symbols: tuple[Expr, ...]) -> tuple[Expr, ...]:
+    """Its factors, in SymPy's order."""
+    return tuple(sympy.Mul.make_args(sympy.Mul(*map(sympy.Pow, symbols, powers))))
+
+
+@lru_cache(16)  # most states share a denominator
+def _sum(terms: Terms, sign: int, symbols: tuple[Expr, ...]) -> Expr:
     """The terms are distinct, so they only need SymPy's order, and not its slow search for things to combine."""
-    parts = []
-    for powers, c in terms:
-        monomial = sympy.Mul(*map(sympy.Pow, symbols, powers))
-        plain = c == 1 or not any(powers)
-        parts.append(c * monomial if plain else sympy.Mul(c, *sympy.Mul.make_args(monomial), evaluate=False))
-    parts.sort(key=cmp_to_key(sympy.Basic.compare))
-    return sympy.Add(*sorted(parts, key=lambda part: not part.is_Number), evaluate=False)
+    constant, parts = [], []
+    for powers, c in sorted(terms, key=lambda term: sign * term[1]):  # which is nearly that order
+        coefficient = sympy.Integer(sign * c)
+        if any(powers):
+            parts.append(sympy.Mul(*[coefficient] * (sign * c != 1), *_monomial(powers, symbols), evaluate=False))
+        else:
+            constant.append(coefficient)
+    return sympy.Add(*constant, *sorted(parts, key=cmp_to_key(sympy.Basic.compare)), evaluate=False)
 
 
 def expression(f: Function, symbols: Sequence[Expr], typical: Fraction = _HALF) -> Expr:
@@ -44,9 +59,9 @@ def expression(f: Function, symbols: Sequence[Expr], typical: Fraction = _HALF) 
         constant *= sympy.Integer(int(content)) ** side
         for part, power in parts:
             terms = _terms(part)
-            sign = -1 if sum(c * typical ** sum(powers) for powers, c in terms) < 0 and len(terms) > 1 else 1
+            sign = _sign_where_all_are(typical, terms) if len(terms) > 1 else 1
             constant *= sign ** int(power)
-            factors.append(_sum([(powers, sign * c) for powers, c in terms], symbols) ** (side * int(power)))
+            factors.append(_sum(terms, sign, tuple(symbols)) ** (side * int(power)))
     return sympy.Mul(constant, *factors)
 
 

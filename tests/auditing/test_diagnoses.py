@@ -76,6 +76,14 @@ def test_any_discount_is_recovered(used):
     assert Fraction(used) in [diagnosis.discount for diagnosis in audit(ROBOT, values).diagnoses]
 
 
+def test_another_policy_is_found_with_an_early_stop():
+    table = {s: {a: [(1, (s + a) % 6, s * s - 2 * a)] for a in range(3)} for s in range(6)}
+    policy = {0: 2, 1: 0, 2: 1, 3: 2, 4: 1, 5: 2}
+    values = iterate(table, 0.9, 7, pick=lambda s, q: q[policy[s]])
+    found = audit(MDP(table, 0.9), values).diagnoses[0]
+    assert (found.kinds, found.policy, found.sweep) == (("other_policy", "stopped_early"), policy, 7)
+
+
 def test_the_answers_own_policy_is_tried_with_an_early_stop():
     table = {s: {a: [(1, (s + a) % 5, 3 * a - s)] for a in range(3)} for s in range(5)}
     policy = [1, 0, 2, 1, 0]

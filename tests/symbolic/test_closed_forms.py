@@ -62,3 +62,21 @@ def test_rows_with_symbols_are_validated(row, words):
 def test_a_formula_that_explodes_is_refused():
     with pytest.raises(exactdp.TooLarge, match="limit"):
         dict(exactdp.evaluate(MDP({"s": {"a": ((p + q + r + g + 1) ** 200, {"s": 1})}}, "1/2"), {}))
+
+
+def test_the_policy_may_hold_the_symbol():
+    """A corridor whose middle square swaps the moves. Solving its three equations by hand gives 2(p − 2)/(p(1 − p))."""
+    moves = {0: (0, 1), 1: (2, 0), 2: (1, 3)}
+    corridor = MDP({s: {"left": (-1, {a: 1}), "right": (-1, {b: 1})} for s, (a, b) in moves.items()} | {3: {}}, 1)
+    values = exactdp.evaluate(corridor, {s: {"right": p, "left": 1 - p} for s in moves})
+    assert sympy.cancel(values[0] - 2 * (p - 2) / (p * (1 - p))) == 0
+    with pytest.raises(exactdp.InvalidModel, match="policy, state 0: probabilities sum to"):
+        exactdp.evaluate(corridor, {s: {"right": p, "left": q} for s in moves})
+
+
+def test_sums_are_built_as_sympy_itself_would_build_them():
+    robot = exactdp.example("robot").replace(discount=g, parameters={"alpha": None, "beta": None})
+    values = exactdp.evaluate(robot, {"H": {"Deliver": p, "Idle": 1 - p}, "L": "Deliver"})
+    sums = values["H"].atoms(sympy.Add)
+    assert max(len(total.args) for total in sums) > 4
+    assert all(total == sympy.Add(*(sympy.Mul(*sympy.Mul.make_args(x)) for x in total.args)) for total in sums)

@@ -163,8 +163,14 @@ def chance(p, rest=None):
         (lambda: sensitivity(ROBOT).piece_at(2), InvalidArgument, "outside"),
         (lambda: sensitivity(MDP(*garnet(1001))), TooLarge, "1,000 states"),
         (lambda: sensitivity(MDP(*garnet(200))), TooLarge, "limit for symbolic work"),
+        (lambda: sensitivity(MDP(*garnet(100))), TooLarge, "narrower range"),
     ],
 )
 def test_refusals(call, error, words):
     with pytest.raises(error, match=words):
         call()
+
+
+def test_each_breakpoint_finds_the_piece_that_it_begins():
+    result = sensitivity(exactdp.example("taxicab"))
+    assert [result.piece_at(point) for point in result.breakpoints] == list(result.pieces[1:])
