@@ -89,15 +89,15 @@ class Guide:
         guess = guide.guess(policy)
         return policy if guess is None else guide.first_policy(guess, policy)
 
-    def next_policy(self, before: list[int], policy: list[int]) -> list[int]:
+    def next_policy(self, first: list[int], policy: list[int]) -> list[int]:
         """Help an exact improvement along. In the end the exact iteration goes on alone, so it is sure to finish."""
         self._looks += 1
         if not self.exact_task:
             if self._looks not in _LEAPS:
                 return policy
-            # A prize that floats can't see is coming down a corridor, a state at a time. Send everyone to meet it.
+            # A prize that floats can't see is coming down a corridor, a state at a time. Send the rest to meet it.
             inner, every_row = self.inner(policy), np.ones(len(self.rows), bool)
-            return self.outer(self.model.towards(inner != self.inner(before), inner, every_row), policy)
+            return self.outer(self.model.towards(inner != self.inner(first), inner, every_row), policy)
         guess = self.model.optimize(self.rewards, self.inner(policy)) if self._looks <= _CLOSER_LOOKS else None
         if guess is None:
             return policy

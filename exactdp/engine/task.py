@@ -78,6 +78,7 @@ class Task(NamedTuple):
                 guessed = guide.outer(guess.policy, policy)
                 yield certify(guessed, *self.evaluate_lumped(guessed, lumps))
             policy = guide.first_policy(guess, policy)
+        first = policy
         while True:
             certificate = certify(policy, *self.evaluate(policy, guide))
             if guide:
@@ -90,6 +91,6 @@ class Task(NamedTuple):
                     better[s] = gap.index(top)
             if better == policy:
                 break
-            policy = guide.next_policy(policy, better) if guide else better
+            policy = guide.next_policy(first, better) if guide else better
         if not guide:
             yield certificate
