@@ -38,7 +38,8 @@ def _notes(result: Sensitivity | Piece) -> tuple[str, ...]:
 def _span(first: Piece, last: Piece) -> str:
     ends = (first.lower, first.approximate_ends[0]), (last.upper, last.approximate_ends[1])
     lower, upper = (
-        roughly(near) if exact.is_Rational or exact.is_infinite else f"about {to_decimal(near)}" for exact, near in ends
+        roughly(near) if exact.is_Rational or isinstance(near, float) else f"about {to_decimal(near)}"
+        for exact, near in ends
     )
     return f"from {lower} to {upper}"
 
