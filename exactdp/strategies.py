@@ -4,6 +4,7 @@ Everything is built directly, with no filtering, and shrinks towards few states,
 Numbers come from small ranges, so that ties, self-loops and rewards of 0 are common.
 """
 
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any, TypeVar
 
@@ -15,6 +16,7 @@ from exactdp.model import MDP, State
 __all__ = ["discounts", "distributions", "mdps", "numbers", "policies", "value_functions"]
 
 V = TypeVar("V")
+Outcomes = list[tuple[Fraction, int, Any]]
 
 _DISCOUNTS = tuple(map(Fraction, ["1/2", "9/10", "0", "1/3", "3/4", "99/100", "1/10", "999/1000"]))
 
@@ -23,11 +25,15 @@ def _strategy(option: V | st.SearchStrategy[V]) -> st.SearchStrategy[V]:
     return option if isinstance(option, st.SearchStrategy) else st.just(option)
 
 
-def _check_sizes(noun: str, least: int, most: int) -> None:
+def _largest(noun: str, least: int, most: int | None, usual: int) -> int:
+    """The upper end of a range of sizes, which by default makes room for the lower."""
+    if most is None:
+        most = max(least, usual) if isinstance(least, int) else usual
     if not (isinstance(least, int) and isinstance(most, int) and 1 <= least <= most):
         raise InvalidArgument(
             f"min_{noun} is {quoted(least)} and max_{noun} is {quoted(most)}. Give whole numbers with 1 ≤ min ≤ max."
         )
+    return most
 
 
 def numbers(bound: int = 10) -> st.SearchStrategy[Fraction]:
@@ -52,9 +58,9 @@ def distributions(size: int, *, allow_zero: bool = False) -> st.SearchStrategy[l
 def mdps(
     *,
     min_states: int = 1,
-    max_states: int = 4,
+    max_states: int | None = None,
     min_actions: int = 1,
-    max_actions: int = 3,
+    max_actions: int | None = None,
     max_outcomes: int = 3,
     same_actions: bool = False,
     terminal_states: bool = True,
@@ -65,13 +71,14 @@ def mdps(
 ) -> st.SearchStrategy[MDP]:
     """Models whose states are 0..n−1, and whose actions in each state are 0..k−1. State 0 is never terminal.
 
+    By default n is at most 4 and k at most 3, or the minimum if that is greater.
     With ``same_actions``, k is the same in every state that isn't terminal. Without ``outcome_rewards``, all the
     outcomes of an action pay the same. ``discount`` and ``minimize`` take a value or a strategy, and the discount is
     by default drawn from ``discounts()``.
     """
-    _check_sizes("states", min_states, max_states)
-    _check_sizes("actions", min_actions, max_actions)
-    _check_sizes("outcomes", 1, max_outcomes)
+    max_states = _largest("states", min_states, max_states, 4)
+    max_actions = _largest("actions", min_actions, max_actions, 3)
+    max_outcomes = _largest("outcomes", 1, max_outcomes, 3)
     reward = numbers() if rewards is None else rewards
     any_discount = discounts() if discount is None else _strategy(discount)
     # A terminal state is the simplest kind, so it is what the first choice gives.
@@ -81,7 +88,7 @@ def mdps(
     # Next states are drawn before the number of states is known, and wrapped into range. So the shrinker can delete
     # any state, action or outcome, and what is left is still a model.
     @st.composite
-    def actions(draw: st.DrawFn) -> list[tuple[Fraction, int, Any]]:
+    def actions(draw: st.DrawFn) -> Outcomes:
         targets = draw(st.lists(st.integers(0, max_states - 1), min_size=1, max_size=max_outcomes, unique=True))
         chances = draw(probabilities[len(targets)]) if len(targets) > 1 else [Fraction(1)]
         first = draw(reward)
@@ -100,17 +107,19 @@ def mdps(
         choices = st.lists(action, min_size=count or min_actions, max_size=count or max_actions)
         least = max(draw(sizes), draw(sizes))  # lists alone would be too short too often
         rows = [draw(choices), *draw(st.lists(or_terminal(choices), min_size=least - 1, max_size=max_states - 1))]
-        table = {s: {a: _wrapped(own, len(rows)) for a, own in enumerate(row)} for s, row in enumerate(rows)}
+        table = {
+            s: {a: redirected(own, lambda t: t % len(rows)) for a, own in enumerate(row)} for s, row in enumerate(rows)
+        }
         return MDP(table, draw(any_discount), draw(_strategy(minimize)))
 
     return models()
 
 
-def _wrapped(outcomes: list[tuple[Fraction, int, Any]], size: int) -> list[tuple[Fraction, int, Any]]:
-    """The outcomes with their next states brought into range. Those that then meet are merged."""
+def redirected(outcomes: Outcomes, number: Callable[[int], int]) -> Outcomes:
+    """The outcomes with their next states renumbered. Those that then meet are merged, and keep the first's reward."""
     merged: dict[int, tuple[Fraction, int, Any]] = {}
     for p, target, reward in outcomes:
-        earlier, t, reward = merged.get(target % size, (Fraction(0), target % size, reward))
+        earlier, t, reward = merged.get(number(target), (Fraction(0), number(target), reward))
         merged[t] = (earlier + p, t, reward)
     return list(merged.values())
 

@@ -12,6 +12,7 @@ from exactdp.errors import ExactDPError, InvalidArgument, quoted
 from exactdp.model import MDP
 from exactdp.model.parameters import located
 from exactdp.model.policies import UNIFORM, read_chances
+from exactdp.numbers import counted
 
 _WHOLE = re.compile(r"(-?[0-9]{1,9})(\.0*)?")
 _SEPARATOR = re.compile(r"\s*(?:[;,|/]|\bor\b)\s*")
@@ -118,7 +119,8 @@ class Names:
         entries = list(given)
         if len(entries) not in (0, len(mdp.states), mdp.size, len(mdp.acting)):
             raise InvalidArgument(
-                f"{len(entries):,} entries for {len(mdp.states):,} states. Give one for each, or name their states."
+                f"{counted(len(entries), 'entry', 'entries')} for {counted(len(mdp.states), 'state')}. "
+                "Give one for each, or name their states."
             )
         states = mdp.acting.values() if len(entries) == len(mdp.acting) else range(len(mdp.states))
         return zip(states, entries)

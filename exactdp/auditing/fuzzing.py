@@ -22,6 +22,7 @@ from exactdp.auditing.subjects import Command, Function, NoAnswer
 from exactdp.auditing.trials import Shape, Sketch, Trial, posed, sketches
 from exactdp.errors import InvalidArgument
 from exactdp.model import MDP
+from exactdp.numbers import counted
 from exactdp.progress import report
 
 SHRINK_SECONDS = 60
@@ -125,7 +126,7 @@ class _Campaign:
         _, trial, outcome = failed
         verdict = None if isinstance(outcome, NoAnswer) else self._corroborated(self._audit(trial, outcome))
         code, count = self.subject.reproduction(trial, self.tolerance), len(trial.mdp.states)
-        heading = f"The solver fails on a model of {count} state{'s' * (count > 1)}."
+        heading = f"The solver fails on a model of {counted(count, 'state')}."
         message = "\n\n".join([heading, str(outcome if verdict is None else verdict).strip(), "To reproduce it:", code])
         raise FuzzFailure(message, trial.mdp, verdict, code) from getattr(outcome, "__cause__", None)
 

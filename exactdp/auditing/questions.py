@@ -11,7 +11,7 @@ from exactdp.model.certificate import Query
 from exactdp.model.goals import select
 from exactdp.model.parameters import located
 from exactdp.model.policies import read_values
-from exactdp.numbers import abbreviated, to_decimal, to_fraction
+from exactdp.numbers import abbreviated, counted, to_decimal, to_fraction
 
 Drawn = Mapping[int, Mapping[int, Fraction]]  # a policy: in some states, the chances of the actions that it takes
 
@@ -37,17 +37,18 @@ class Question(NamedTuple):
     def __str__(self) -> str:
         query, given = self.query, self.followed is not None
         whose = "the given policy's" if given else "the minimum" if query.minimize else "the maximum"
-        at_discount, plural = f"at discount {discount_text(query.discount)}", "s" * (query.horizon != 1)
+        at_discount = f"at discount {discount_text(query.discount)}"
         if self.sweeps:
             method = f"{'in-place ' * self.in_place}{'policy evaluation' if given else 'value iteration'}"
-            return f"{query.horizon:,} sweep{plural} of {method} {at_discount}"
+            return f"{counted(query.horizon, 'sweep')} of {method} {at_discount}"
         if query.criterion == "average":
             return f"{whose} average reward"
         if query.criterion == "reach":
             return f"{whose} probability of reaching the goal"
         if query.criterion == "until":
             return f"{whose} expected sum until the goal"
-        return f"{whose} values {f'over {query.horizon:,} step{plural} ' * (self.steps is not None)}{at_discount}"
+        span = "" if self.steps is None else f"over {counted(self.steps, 'step')} "
+        return f"{whose} values {span}{at_discount}"
 
 
 def discount_text(discount: Fraction) -> str:

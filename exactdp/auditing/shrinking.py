@@ -8,7 +8,8 @@ from fractions import Fraction
 from itertools import takewhile
 from typing import TypeVar
 
-from exactdp.auditing.trials import Outcomes, Shape, Sketch, Table
+from exactdp.auditing.trials import Shape, Sketch, Table
+from exactdp.strategies import Outcomes, redirected
 
 V = TypeVar("V")
 
@@ -40,16 +41,7 @@ def _without(entries: list[V], k: int) -> list[V]:
 
 
 def _redirected(table: Table, number: Callable[[int], int]) -> Table:
-    """Renumber the next states. Outcomes that then meet are merged, and keep the first's reward."""
-
-    def merged(outcomes: Outcomes) -> Outcomes:
-        found: dict[int, tuple[Fraction, int, Fraction]] = {}
-        for p, target, reward in outcomes:
-            earlier, t, reward = found.get(number(target), (Fraction(0), number(target), reward))
-            found[t] = earlier + p, t, reward
-        return list(found.values())
-
-    return [list(map(merged, actions)) for actions in table]
+    return [[redirected(outcomes, number) for outcomes in actions] for actions in table]
 
 
 def _fewer_states(table: Table) -> Iterator[Table]:

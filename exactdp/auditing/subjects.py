@@ -6,7 +6,7 @@ import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
 from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
@@ -31,6 +31,13 @@ class NoAnswer(Exception):
     """The solver crashed, ran out of time, or gave something that is no answer."""
 
 
+def _is_pair(result: Any, states: int) -> bool:
+    """Is this values and a policy, and not the values of two states, which may stand in a column?"""
+    if not (isinstance(result, tuple | list) and len(result) == 2 and any(map(is_listing, result))):
+        return False
+    return isinstance(result, tuple) or not (states == 2 and all(isinstance(x, Sized) and len(x) == 1 for x in result))
+
+
 class Function:
     """A solver in Python."""
 
@@ -48,7 +55,7 @@ class Function:
         except (Exception, SystemExit) as error:
             raise NoAnswer(f"It raised {type(error).__name__}: {error}") from error
         values, policy, self._unpacked = result, None, "values"
-        if isinstance(result, tuple) and len(result) == 2 and any(map(is_listing, result)):
+        if _is_pair(result, len(trial.mdp.states)):
             (values, policy), self._unpacked = result, "values, policy"
         answers = Answers(trial.mdp)
         try:

@@ -8,13 +8,12 @@ from hypothesis import strategies as st
 
 from exactdp.errors import InvalidArgument, quoted, suggestion
 from exactdp.model import MDP
-from exactdp.strategies import discounts, mdps
+from exactdp.strategies import Outcomes, discounts, mdps
 
 CRITERIA = ("discounted", "total", "horizon", "average", "reach", "until")
 MAX_HORIZON = 12
 _LEAK = Fraction(1, 10)
 
-Outcomes = list[tuple[Fraction, int, Fraction]]
 Table = list[list[Outcomes]]  # by state and action
 
 

@@ -10,6 +10,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from exactdp import strategies
+from exactdp.algorithms.arguments import read_count
 from exactdp.errors import InvalidArgument, quoted, suggestion
 from exactdp.model import MDP
 from exactdp.numbers import abbreviated
@@ -70,14 +71,19 @@ class Law(Generic[P]):
             raise LawViolated("\n".join([f"{self.name}: {self.statement}", str(broken), "with", *lines])) from None
 
     def property(
-        self, *, models: st.SearchStrategy[MDP] | None = None, examples: int | None = None, **options: Any
+        self, *, models: st.SearchStrategy[MDP] | MDP | None = None, examples: int | None = None, **options: Any
     ) -> Callable[[], None]:
         """A test that tries the law on ``examples`` of ``models``, by default ``strategies.mdps()``.
 
         The other options are the law's own: the functions to test, and ``tolerance``.
         """
         _check_options(options, {*self._signature.parameters} - {"mdp"})
-        any_model = strategies.mdps() if models is None else models
+        for name in options.keys() & self.functions:
+            if not callable(options[name]):
+                raise InvalidArgument(f"{name} is {quoted(options[name])}. Give the function itself, not its result.")
+        any_model = strategies.mdps() if models is None else st.just(models) if isinstance(models, MDP) else models
+        if not isinstance(any_model, st.SearchStrategy):
+            raise InvalidArgument(f"models is {quoted(models)}. Give one model, or a strategy like strategies.mdps().")
 
         @st.composite
         def cases(draw: st.DrawFn) -> _Case:
@@ -91,7 +97,7 @@ class Law(Generic[P]):
         test.__name__ = test.__qualname__ = f"test_{self.name}"
         test.__doc__ = self.statement
         chosen = settings(
-            max_examples=settings().max_examples if examples is None else examples,
+            max_examples=settings().max_examples if examples is None else read_count("examples", examples, 1),
             phases=[phase for phase in settings().phases if phase is not Phase.explain],  # it would blame this module
             deadline=None,
             report_multiple_bugs=False,

@@ -181,3 +181,12 @@ def test_a_command_that_gives_no_answer_fails(code, message):
 def test_a_command_that_cannot_start_is_bad_input(tmp_path):
     with pytest.raises(InvalidArgument, match="can't be run"):
         fuzz_command([tmp_path / "missing", "{}"])
+
+
+def test_a_list_may_hold_values_and_a_policy_or_be_a_column():
+    def listed(mdp):
+        solution = exactdp.solve(mdp)
+        return [list(solution.values.values()), list(solution.policy.values())]
+
+    assert fuzz(listed, examples=20, max_states=2) > 5
+    assert fuzz(lambda mdp: [[value] for value in listed(mdp)[0]], examples=20, max_states=2) > 5

@@ -133,3 +133,15 @@ def test_bad_calls():
         checks.policy_improvement.property(backup=float_backup)
     with pytest.raises(exactdp.InvalidArgument, match="below 1"):
         checks.fixed_point(exactdp.example("grid-4x3"))
+
+
+def test_a_property_may_be_given_one_model():
+    loop = exactdp.MDP({"mine": {"stay": (1, {"mine": 1})}}, "1/2")
+    with pytest.raises(checks.LawViolated, match="mine"):
+        checks.contraction.property(models=loop, backup=lambda mdp, v: v)()
+
+
+@pytest.mark.parametrize("options", [{"backup": 3}, {"models": "robot"}, {"examples": 0}])
+def test_a_bad_option_is_named(options):
+    with pytest.raises(exactdp.InvalidArgument, match=f"{next(iter(options))} is"):
+        checks.contraction.property(**options)

@@ -60,4 +60,9 @@ def test_models_shrink_to_something_readable():
 
 def test_impossible_sizes_are_refused():
     with pytest.raises(exactdp.InvalidArgument, match="min_states is 5 and max_states is 4"):
-        strategies.mdps(min_states=5)
+        strategies.mdps(min_states=5, max_states=4)
+
+
+@given(strategies.mdps(min_states=6, min_actions=4))
+def test_a_default_maximum_makes_room_for_the_minimum(mdp):
+    assert (len(mdp.states), len(mdp.actions(0))) == (6, 4)
