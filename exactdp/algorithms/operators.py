@@ -5,18 +5,21 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
-from gmpy2 import mpq
+from gmpy2 import lcm, mpq, mpz
 
 from exactdp import solvers
 from exactdp.algorithms.arguments import require_model
 from exactdp.kernel import bellman
 from exactdp.kernel.model import Model, Policy
+from exactdp.kernel.scaling import dot
 from exactdp.model import MDP
 from exactdp.model.policies import following, read_values
 from exactdp.numbers import Value, to_fraction
 
 Number = Any  # an exact rational, or an infinite float in a policy's value at discount 1
 Values = Any  # Numbers, by state number
+
+_LONG_BITS = 200  # from here on, adding fractions is mostly the cost of a gcd
 
 
 class Totals(list[Number]):
@@ -29,6 +32,25 @@ class Totals(list[Number]):
 
 def _total(gain: Number, bias: Number) -> Number:
     return bias if gain == 0 else math.inf if gain > 0 else -math.inf
+
+
+class Common(list[Number]):
+    """Values that are also held as integers over one denominator, v = x/d, so that Q-values need no long gcd."""
+
+    def __init__(self, v: Values, d: Number) -> None:
+        super().__init__(v)
+        self.x, self.d = [value.numerator * (d // value.denominator) for value in v], d
+
+
+def in_common(v: Values) -> Values:
+    """v as ``Common``, if its denominators are long and alike."""
+    if isinstance(v, Totals) or (bits := max([value.denominator.bit_length() for value in v])) < _LONG_BITS:
+        return v
+    d = mpz(1)
+    for value in v:
+        if (d := lcm(d, value.denominator)).bit_length() > 2 * bits:
+            return v
+    return Common(v, d)
 
 
 def internal(x: Value) -> Number:
@@ -76,7 +98,10 @@ class Operators:
         return bellman.q_values(self.model[s], self.discount, v)
 
     def ranks(self, s: int, v: Values) -> list[Any]:
-        """What orders the actions: their Q-values or, for ``Totals``, the next gain and then r + P bias."""
+        """What orders the actions: Q, or d · Q for ``Common``, or for ``Totals`` the next gain and then r + P bias."""
+        if isinstance(v, Common):
+            rows = self.mdp.scaled.rows[s]
+            return [(reward * v.d + self.discount * dot(terms, v.x)) / scale for scale, reward, terms in rows]
         if not isinstance(v, Totals):
             return self.q(s, v)
         return [(sum([p * v.gain[t] for p, t, _ in a]), bellman.q_value(a, 1, v.bias)) for a in self.model[s]]
@@ -89,8 +114,17 @@ class Operators:
         """The first best action, unless the current one ties with it."""
         return bellman.improved_action(q, self.minimize, current)
 
+    def backup(self, s: int, v: Values) -> tuple[Number, int]:
+        """(Tv)(s), and the first action that attains it."""
+        ranks = self.ranks(s, v)
+        if not ranks:
+            return 0, 0
+        a = self.choice(ranks)
+        return (ranks[a] / v.d if isinstance(v, Common) else ranks[a]), a
+
     def greedy(self, v: Values, current: Policy | None = None) -> list[int]:
         """The policy that is greedy for v."""
+        v = in_common(v)
         return [self.choice(self.ranks(s, v), a) for s, a in enumerate(current or [0] * len(v))]
 
     def residual(self, v: Values) -> Number:

@@ -5,7 +5,7 @@ from typing import Any
 from gmpy2 import mpq
 
 from exactdp.algorithms.arguments import read_start
-from exactdp.algorithms.operators import Number, Operators, Values, sweep
+from exactdp.algorithms.operators import Number, Operators, Values, in_common, sweep
 from exactdp.algorithms.runs import Run
 from exactdp.algorithms.stopping import Stop
 from exactdp.algorithms.traces import Evaluations, Sweeps
@@ -37,12 +37,11 @@ def value_iteration(
     stop = Stop(trace, "sweeps", sweeps, theta, epsilon)
 
     def backup(s: int, v: Values) -> Number:
-        q = ops.q(s, v)
-        policy[s] = ops.choice(q)
-        return q[policy[s]] if q else 0
+        value, policy[s] = ops.backup(s, v)
+        return value
 
     while not stop.reached:
-        v = sweep(v, backup, in_place)
+        v = sweep(v if in_place else in_common(v), backup, in_place)
         change = trace.record(v, policy)
         stop.after(ops.outcome_count, v, change)
     return stop.run()

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import exactdp
-from exactdp import strategies
+from exactdp import checks, strategies
 
 MODELS = strategies.mdps(minimize=st.booleans(), discount=strategies.discounts(max_value=1))
 QUICK = strategies.mdps(minimize=st.booleans(), discount=strategies.discounts(max_value="3/4"))
@@ -130,3 +130,16 @@ def test_the_bounds_of_q_learning_and_of_evaluation(mdp):
     for sweeps in (0, 3):
         run = exactdp.policy_evaluation(mdp, "uniform", sweeps=sweeps, in_place=True)
         assert run.error <= run.error_bound
+
+
+@given(strategies.mdps(minimize=st.booleans()), st.data())
+def test_long_values_are_swept_as_the_kernel_would_sweep_them(mdp, data):
+    long = st.builds(lambda top, base: F(top, base**300), st.integers(), st.sampled_from([2, 6, 7, 11, 13]))
+    start = data.draw(strategies.value_functions(mdp, values=long))
+    first = {state: mdp.actions(state)[0] for state in mdp.acting}
+    for run in (
+        exactdp.value_iteration(mdp, start=start, sweeps=1),
+        exactdp.modified_policy_iteration(mdp, 1, start=start, sweeps=1),
+    ):
+        assert run.values == checks.backup(mdp, start)
+        assert run.steps[1].policy == checks.improve(mdp, first, start)
