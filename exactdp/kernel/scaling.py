@@ -19,14 +19,13 @@ class Scaled(NamedTuple):
 
 def scale_action(action: Action) -> Row:
     """Multiply an action's probabilities and expected reward by a common denominator."""
-    scale = 1
+    reward, scale = 0, 1  # reward/scale is Σ p r so far
     for p, _, r in action:
-        scale = lcm(scale, p.denominator * r.denominator)
-    terms = [(scale // p.denominator * p.numerator, t) for p, t, _ in action]
-    reward = 0
-    for (w, _), (_, _, r) in zip(terms, action):
-        reward += w // r.denominator * r.numerator
-    return (scale, reward, terms)
+        denominator = p.denominator * r.denominator
+        common = lcm(scale, denominator)
+        reward = common // scale * reward + common // denominator * p.numerator * r.numerator
+        scale = common
+    return (scale, reward, [(scale // p.denominator * p.numerator, t) for p, t, _ in action])
 
 
 def dot(terms: Terms, x: Vector) -> Rational:
@@ -37,16 +36,17 @@ def dot(terms: Terms, x: Vector) -> Rational:
     return total
 
 
-def is_valid(rows: Sequence[Sequence[Row]]) -> bool:
-    """Probabilities are non-negative, fall on states of the model, and sum to 1: P1 = 1."""
-    n = len(rows)
-    ones = [1 for _ in rows]
-    return all([w >= 0 and 0 <= t < n for actions in rows for _, _, terms in actions for w, t in terms]) and all(
-        [dot(terms, ones) == scale for actions in rows for scale, _, terms in actions]
-    )
+def is_distribution(terms: Terms, scale: int, n: int) -> bool:
+    """A row's probabilities are non-negative, fall on the model's n states, and sum to 1."""
+    total, within = 0, True
+    for w, t in terms:
+        total += w
+        within = within and w >= 0 and 0 <= t < n
+    return within and total == scale
 
 
 def scale_model(model: Model) -> Scaled:
     """Scale every action, and record whether the model is valid."""
     rows = [[scale_action(action) for action in actions] for actions in model]
-    return Scaled(rows, is_valid(rows))
+    n = len(rows)
+    return Scaled(rows, all([is_distribution(terms, scale, n) for actions in rows for scale, _, terms in actions]))

@@ -37,11 +37,8 @@ class Flat(NamedTuple):
     def nested(self, numbers: Sequence[Any]) -> Iterator[list[Action]]:
         """Each state's actions as the kernel takes them, with ``numbers`` standing for the formulas."""
         states = list(range(len(self.first_row) - 1))  # so that outcomes share one int object for each state
-        outcomes = zip(
-            map(numbers.__getitem__, self.probability),
-            map(states.__getitem__, self.target),
-            map(numbers.__getitem__, self.reward),
-        )
+        number = list(numbers).__getitem__  # a list's is faster to call than a tuple's
+        outcomes = zip(map(number, self.probability), map(states.__getitem__, self.target), map(number, self.reward))
         return _grouped(_grouped(outcomes, self.first_outcome), self.first_row)
 
     def scaled(self, numbers: Sequence[Fraction]) -> Scaled:
@@ -62,7 +59,8 @@ def approximate(numbers: Sequence[Fraction]) -> Sequence[float]:
 
 
 def _packed(column: Any) -> Sequence[int]:
-    return array("i", column.astype("i").tobytes() if hasattr(column, "astype") else column)
+    packed = column.astype("i") if hasattr(column, "astype") else array("I", column)  # thrice as fast to fill as "i"
+    return array("i", packed.tobytes())
 
 
 def flatten(draft: Draft, formulas: Sequence[Fraction | Expression]) -> Flat:

@@ -11,7 +11,7 @@ from typing import Any
 from gmpy2 import mpq
 
 from exactdp.errors import InvalidModel
-from exactdp.kernel.scaling import Scaled
+from exactdp.kernel.scaling import Scaled, is_distribution
 from exactdp.model.draft import Draft
 from exactdp.model.flat import Flat
 from exactdp.numbers import abbreviated, counted, to_decimal, to_fraction
@@ -32,7 +32,7 @@ _NOISE_STEP = 2.0**-60  # and what they leave is a multiple of this, unlike a sm
 def invalid_rows(scaled: Scaled) -> list[int]:
     """The rows that made the kernel call a model invalid."""
     rows = (row for actions in scaled.rows for row in actions)
-    return [k for k, (scale, _, terms) in enumerate(rows) if sum(w for w, _ in terms) != scale or min(terms)[0] < 0]
+    return [k for k, (scale, _, terms) in enumerate(rows) if not is_distribution(terms, scale, len(scaled.rows))]
 
 
 def _rounding(written: Any) -> float:

@@ -50,29 +50,45 @@ theorem _root_.Spec.Valid.dot {m : Model} (hm : Valid m) {s : Nat} {action : Act
   simp only [scale_model, nth, List.getD_eq_getElem?_getD, List.getElem?_map]
   cases m[s]? <;> rfl
 
-theorem valid_action {n : Nat} {ones : List Rat} (h : ∀ t < n, nth ones t = 1) (action : Action) :
-    (∀ x ∈ (scale_action action).2.2, 0 ≤ x.1 ∧ 0 ≤ x.2 ∧ x.2 < n) ∧
-      dot (scale_action action).2.2 ones = scaleOf action ↔ Within n action := by
-  have : (∀ x ∈ (scale_action action).2.2, 0 ≤ x.1 ∧ 0 ≤ x.2 ∧ x.2 < n) ↔
+theorem is_distribution_iff (terms : List (Int × Int)) (scale n : Int) : is_distribution terms scale n = true ↔
+    (∀ x ∈ terms, 0 ≤ x.1 ∧ 0 ≤ x.2 ∧ x.2 < n) ∧ (terms.map (·.1)).sum = scale := by
+  simp only [is_distribution]
+  generalize hl : List.foldl _ ((0, true) : Int × Bool) terms = l
+  generalize hc : ((0, true) : Int × Bool) = c at hl
+  suffices l.1 = c.1 + (terms.map (·.1)).sum ∧ (l.2 ↔ c.2 ∧ ∀ x ∈ terms, 0 ≤ x.1 ∧ 0 ≤ x.2 ∧ x.2 < n) by
+    subst hc; simp [this.1, this.2]
+  clear hc
+  induction terms generalizing c with
+  | nil => simp [← hl]
+  | cons x terms ih => have := ih _ hl; grind
+
+theorem valid_action (n : Nat) (action : Action) :
+    is_distribution (scale_action action).2.2 (scale_action action).1 n = true ↔ Within n action := by
+  have signs : (∀ x ∈ (scale_action action).2.2, 0 ≤ x.1 ∧ 0 ≤ x.2 ∧ x.2 < n) ↔
       ∀ o ∈ action, 0 ≤ o.1 ∧ 0 ≤ o.2.1 ∧ o.2.1 < n := by
     have ⟨weight, h₁, h₂⟩ := terms_eq action
     rw [h₁, List.forall_mem_map]
     exact forall_congr' fun o => forall_congr' fun ho => by rw [(h₂ o ho).2]
-  rw [this]
-  refine and_congr_right fun ho => ?_
+  have total : (((scale_action action).2.2.map (·.1)).sum : Int) = scaleOf action * expect action fun _ => 1 := by
+    have ⟨weight, h₁, h₂⟩ := (scale_action_scales action).terms
+    rw [scale_eq] at h₂
+    rw [h₁]
+    generalize scaleOf action = scale at h₂
+    clear h₁ signs
+    induction action with
+    | nil => simp
+    | cons o action ih =>
+      rw [List.forall_mem_cons] at h₂
+      simp only [List.map_cons, List.sum_cons, Rat.intCast_add, ih h₂.2, h₂.1, expect_cons]; grind
+  rw [is_distribution_iff, signs, ← Rat.intCast_inj, total, scale_eq]
   have := scaleOf_pos action
-  have : P action (nth ones) = expect action fun _ => 1 := expect_congr fun o hm => h _ (by have := ho o hm; omega)
-  rw [dot_eq ho, this]
-  grind
+  exact and_congr_right fun _ => by grind
 
 @[simp] theorem valid_iff (m : Model) : (scale_model m).valid = true ↔ Valid m := by
   have : Valid m ↔ ∀ actions ∈ m, ∀ action ∈ actions, Within m.length action := by
     rw [forall_mem_iff_nth]
     exact ⟨fun h s _ => h s, fun h s action ha => h s (lt_of_nth_ne_nil (List.ne_nil_of_mem ha)) action ha⟩
-  have ones : ∀ t < m.length, nth (m.map fun _ => (1 : Rat)) t = 1 := fun t ht => nth_map ht
-  simp only [this, ← valid_action ones, scale_model, is_valid, Bool.and_eq_true, Py.all_flatMap, Py.all_map,
-    List.forall_mem_map, decide_eq_true_eq, Py.eq_def, Py.len_def, List.length_map, scale_eq, List.map_map]
-  exact ⟨fun h _ hs _ ha => ⟨h.1 _ hs _ ha, h.2 _ hs _ ha⟩,
-    fun h => ⟨fun _ hs _ ha => (h _ hs _ ha).1, fun _ hs _ ha => (h _ hs _ ha).2⟩⟩
+  simp only [this, ← valid_action, scale_model, Py.all_flatMap, Py.all_map, List.forall_mem_map, Py.len_def,
+    List.length_map]
 
 end Kernel

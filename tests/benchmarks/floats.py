@@ -6,6 +6,7 @@ import resource
 import subprocess
 import sys
 import timeit
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from scipy.sparse import csr_array, csr_matrix
 
 import exactdp
 from tests.benchmarks import workloads
-from tests.benchmarks.timing import best_of, heading, on_fresh_model, ratio, row, solved
+from tests.benchmarks.timing import best_of, heading, on_fresh_model, ratio, row, solved, timed
 
 
 def _arrays(table):
@@ -48,8 +49,8 @@ def _extra_megabytes(seed):
 
 
 def large(seed):
-    with multiprocessing.get_context("forkserver").Pool(1) as pool:
-        megabytes = pool.apply(_extra_megabytes, (seed,))
+    with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:  # a fresh peak of memory
+        megabytes = pool.submit(_extra_megabytes, seed).result()
     columns = "work", "exactdp", "value iteration", "our time ÷ theirs", "modified policy iteration"
     heading("50,000 states and 20 actions, beside QuantEcon's floats at epsilon 1e-9", *columns)
     jobs = [
@@ -71,11 +72,11 @@ def _compare_large(call, name, make, work):
     row(f"{call} on {name}", ours, theirs, ratio(ours / theirs), fastest)
     by_action = [csr_array(steps[a::20]) for a in range(20)]
     builds = {
-        "a table": lambda: exactdp.MDP(table, discount).size,
-        "arrays": lambda: exactdp.from_arrays(by_action, rewards.reshape(-1, 20), layout="ASS", discount=discount).size,
+        "a table": lambda: exactdp.MDP(table, discount),
+        "arrays": lambda: exactdp.from_arrays(by_action, rewards.reshape(-1, 20), layout="ASS", discount=discount),
     }
     for source, build in builds.items():
-        ours, _ = best_of(2, lambda build=build: build)
+        ours = min(timed(build)[0] for _ in range(3))
         row(f"building {name} from {source}", ours, theirs, ratio(ours / theirs), "")
 
 
