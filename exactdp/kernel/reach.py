@@ -22,7 +22,18 @@ class Chances(NamedTuple):
 def descends(row: Row, rank: Sequence[int], s: int) -> bool:
     """The action may lead to a state of lower rank."""
     _, _, terms = row
-    return any([w > 0 and rank[t] < rank[s] for w, t in terms])
+    falls = False  # here a loop is much faster than any([...])
+    for w, t in terms:
+        falls = falls or (w > 0 and rank[t] < rank[s])
+    return falls
+
+
+def all_descend(rows: Sequence[Row], rank: Sequence[int], s: int) -> bool:
+    """Each of these actions descends."""
+    each = True
+    for row in rows:
+        each = each and descends(row, rank, s)
+    return each
 
 
 def gaps(rows: Sequence[Row], x: Vector, s: int) -> list[Rational]:
@@ -41,8 +52,7 @@ def holds_at(
         return c.x[s] == 0
     if not attains(gaps(rows, c.x, s), policy[s], minimize):
         return False
-    must_descend = rows if minimize else [rows[policy[s]]]
-    return c.x[s] == 0 or all([descends(row, c.rank, s) for row in must_descend])
+    return c.x[s] == 0 or all_descend(rows if minimize else [rows[policy[s]]], c.rank, s)
 
 
 def accepts(m: Scaled, goal: Sequence[bool], avoid: Sequence[bool], minimize: bool, policy: Policy, c: Chances) -> bool:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from exactdp.kernel.gaps import attains
 from exactdp.kernel.model import Policy, Ratio, Rational, Vector
-from exactdp.kernel.reach import descends
+from exactdp.kernel.reach import all_descend
 from exactdp.kernel.scaling import Row, Scaled, dot
 
 
@@ -21,7 +21,10 @@ class Sums(NamedTuple):
 def stays_finite(row: Row, c: Sums) -> bool:
     """The action can't lead to an infinite state."""
     _, _, terms = row
-    return not any([w > 0 and c.infinite[t] for w, t in terms])
+    risky = False
+    for w, t in terms:
+        risky = risky or (w > 0 and c.infinite[t])
+    return not risky
 
 
 def may_miss(row: Row, c: Sums, s: int) -> bool:
@@ -53,9 +56,8 @@ def holds_at(m: Scaled, goal: Sequence[bool], minimize: bool, policy: Policy, c:
         return False
     if c.infinite[s]:
         return all([may_miss(row, c, s) for row in (rows if minimize else [rows[action]])])
-    return attains([gap(row, c, s) for row in rows], action, minimize) and all(
-        [descends(row, c.rank, s) for row in ([rows[action]] if minimize else rows)]
-    )
+    must_descend = [rows[action]] if minimize else rows
+    return attains([gap(row, c, s) for row in rows], action, minimize) and all_descend(must_descend, c.rank, s)
 
 
 def accepts(m: Scaled, goal: Sequence[bool], minimize: bool, policy: Policy, c: Sums) -> bool:

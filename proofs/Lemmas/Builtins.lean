@@ -26,6 +26,14 @@ theorem get_of_nonneg [Inhabited α] (xs : List α) {i : Int} (h : 0 ≤ i) : ge
 theorem all_map {xs : List α} {f : α → Bool} : all (xs.map f) = true ↔ ∀ x ∈ xs, f x = true := by simp [all]
 theorem any_map {xs : List α} {f : α → Bool} : any (xs.map f) = true ↔ ∃ x ∈ xs, f x = true := by simp [any]
 
+theorem foldl_or (xs : List α) (f : α → Bool) (b : Bool) :
+    xs.foldl (fun b x => b || f x) b = (b || any (xs.map f)) := by
+  induction xs generalizing b <;> grind [any]
+
+theorem foldl_and (xs : List α) (f : α → Bool) (b : Bool) :
+    xs.foldl (fun b x => b && f x) b = (b && all (xs.map f)) := by
+  induction xs generalizing b <;> grind [all]
+
 theorem all_flatMap {xs : List α} {f : α → List Bool} : all (xs.flatMap f) = true ↔ ∀ x ∈ xs, all (f x) = true := by
   simp only [all, List.all_flatMap, List.all_eq_true]
 

@@ -50,9 +50,14 @@ end
 
 variable {m : Model} {goal avoid : List Bool} {minimize : Bool} {policy : List Int} {c : Chances} {s : Nat}
 
+@[simp] theorem all_descend_eq (rows : List (Int × Int × List (Int × Int))) (rank : List Int) (s : Int) :
+    all_descend rows rank s = Py.all (rows.map (descends · rank s)) := by
+  simp only [all_descend, Py.foldl_and, Bool.true_and]
+
 theorem descends_iff {n : Nat} {action : Action} (ha : Within n action) (rank : List Int) :
     descends (scale_action action) rank s = true ↔ Descends (nth rank) s action := by
-  simpa only [descends, Py.any_map, Bool.and_eq_true, decide_eq_true_eq, Py.get_nat, Descends] using
+  simpa only [descends, Py.foldl_or, Bool.false_or, Py.any_map, Bool.and_eq_true, decide_eq_true_eq, Py.get_nat,
+    Descends] using
     exists_term ha (p := fun t => Py.get rank t < nth rank s)
 
 /-- What an accepted certificate says of a state where the run goes on. -/

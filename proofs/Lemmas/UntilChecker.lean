@@ -9,7 +9,8 @@ variable {m : Model} {goal : List Bool} {minimize : Bool} {policy : List Int} {c
 theorem stays_finite_iff (ha : Within n action) :
     stays_finite (scale_action action) c = true ↔ StaysFinite (nth c.infinite) action := by
   have := not_congr (exists_term ha (p := fun t => Py.get c.infinite t = true))
-  simp only [stays_finite, Bool.not_eq_true', ← Bool.not_eq_true, Py.any_map, Bool.and_eq_true, decide_eq_true_eq]
+  simp only [stays_finite, Py.foldl_or, Bool.false_or, Bool.not_eq_true', ← Bool.not_eq_true, Py.any_map,
+    Bool.and_eq_true, decide_eq_true_eq]
   exact this.trans (by simp [StaysFinite])
 
 theorem may_miss_sound (ha : Within n action) (h : may_miss (scale_action action) c s = true) :
