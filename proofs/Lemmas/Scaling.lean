@@ -24,11 +24,12 @@ theorem terms_eq (action : Action) : ∃ weight : Rat × Int × Rat → Int,
   rw [← Rat.intCast_pos, ← Rat.intCast_nonneg, h₂ o ho, scale_eq]
   exact ⟨Rat.mul_pos_iff_of_pos_left pos, by simpa using mul_le_mul_pos (x := 0) (y := o.1) pos⟩
 
-theorem dot_eq {n : Nat} {action : Action} (h : ∀ o ∈ action, 0 ≤ o.1 ∧ 0 ≤ o.2.1 ∧ o.2.1 < n) (x : List Rat) :
-    dot (scale_action action).2.2 x = scaleOf action * P action (nth x) := by
+theorem _root_.Spec.Valid.dot {m : Model} (hm : Valid m) {s : Nat} {action : Action} (h : action ∈ nth m s)
+    (x : List Rat) : dot (scale_action action).2.2 x = scaleOf action * P action (nth x) := by
+  replace h := (hm s action h).1
   have ⟨weight, h₁, h₂⟩ := (scale_action_scales action).terms
   rw [scale_eq] at h₂
-  simp only [h₁, dot, List.foldl_map]
+  simp only [h₁, Scaling.dot, List.foldl_map]
   generalize scaleOf action = scale at h₂
   suffices ∀ c : Rat, action.foldl (fun c o => c + weight o * Py.get x o.2.1) c = c + scale * P action (nth x) by
     rw [this, Rat.zero_add]
@@ -39,10 +40,6 @@ theorem dot_eq {n : Nat} {action : Action} (h : ∀ o ∈ action, 0 ≤ o.1 ∧ 
     rw [List.forall_mem_cons] at h h₂
     intro c
     rw [List.foldl_cons, ih h.2 h₂.2, h₂.1, Py.get_of_nonneg _ h.1.2.1, P, P, expect_cons]; grind
-
-theorem _root_.Spec.Valid.dot {m : Model} (hm : Valid m) {s : Nat} {action : Action} (h : action ∈ nth m s)
-    (x : List Rat) : dot (scale_action action).2.2 x = scaleOf action * P action (nth x) :=
-  dot_eq (hm s action h).1 x
 
 @[simp] theorem rows_length (m : Model) : (scale_model m).rows.length = m.length := by simp [scale_model]
 
