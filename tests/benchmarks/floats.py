@@ -76,7 +76,7 @@ def _compare_large(call, name, make, work):
         "arrays": lambda: exactdp.from_arrays(by_action, rewards.reshape(-1, 20), layout="ASS", discount=discount),
     }
     for source, build in builds.items():
-        ours = min(timed(build)[0] for _ in range(3))
+        ours = min(timed(build)[0] for _ in range(3))  # best_of would keep a large model alive
         row(f"building {name} from {source}", ours, theirs, ratio(ours / theirs), "")
 
 
