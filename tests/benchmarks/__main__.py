@@ -8,7 +8,7 @@ from tests.benchmarks import criteria, features, floats, readers, storm, symboli
 from tests.benchmarks.timing import solved
 
 PARTS = {
-    "standard": lambda given: storm.standard(given.seed),
+    "standard": lambda given: storm.standard(given.seed, given.scale),
     "qvbs": lambda given: storm.qvbs(given.qvbs) if given.qvbs else print("\nFor QVBS, give --qvbs FOLDER."),
     "large": lambda given: floats.large(given.seed),
     "small": lambda given: floats.small(given.seed),
@@ -23,6 +23,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; all by default")
     parser.add_argument("--seed", type=int, default=0, help="of the generated models")
+    parser.add_argument("--scale", type=float, default=1, help="multiplies the sizes of the standard families")
     parser.add_argument("--qvbs", type=Path, metavar="FOLDER", help="holds the QVBS models and queries.json")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - PARTS.keys():

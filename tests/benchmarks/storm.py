@@ -48,10 +48,11 @@ def _storm(drn, query, method=None, repeats=1):
     return seconds, lambda s: str(result.get_value(s))
 
 
-def standard(seed):
+def standard(seed, scale):
     heading("Discounted families", "model", "Storm exact", "exactdp", "speed-up")
     ratios = []
-    for family, size in workloads.STANDARD:
+    for family, usual in workloads.STANDARD:
+        size = round(usual * scale)
         table, discount = family(size, seed)
         method = BEST_METHOD.get(family, "TOPOLOGICAL")
         theirs, their_value = _storm(_as_drn(table, discount), 'Rmax=? [F "stop"]', method, repeats=3)
