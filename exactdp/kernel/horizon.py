@@ -2,19 +2,23 @@
 
 from collections.abc import Sequence
 
-from exactdp.kernel.discounted import gaps
-from exactdp.kernel.gaps import attains, ties
+from exactdp.kernel.discounted import Future, future, gaps
+from exactdp.kernel.gaps import is_greedy, ties
 from exactdp.kernel.model import Policy, Rational, Vector
 from exactdp.kernel.scaling import Scaled
 
 
-def holds_at(
-    m: Scaled, discount: Rational, minimize: bool, policy: Policy, x: Vector, after: Vector, d: int, s: int
-) -> bool:
-    """x = T(after) in s, and the policy attains it. A terminal state waits, unpaid, for the horizon."""
-    if len(m.rows[s]) == 0:
-        return discount.denominator * x[s] == discount.numerator * after[s]
-    return attains(gaps(m.rows[s], discount, after, d, x[s]), policy[s], minimize)
+def holds_at(m: Scaled, minimize: bool, policy: Policy, x: Vector, f: Future, s: int) -> bool:
+    """In s, x/d is the best step into ``f``, and the policy takes it. A terminal state waits there, unpaid."""
+    rows = m.rows[s]
+    if len(rows) == 0:
+        return f.bottom * x[s] == f.y[s]
+    return is_greedy(rows, policy[s], minimize, f.e, f.y, f.bottom * x[s])
+
+
+def stage_holds(m: Scaled, minimize: bool, policy: Policy, x: Vector, f: Future) -> bool:
+    """``holds_at`` in every state."""
+    return all(holds_at(m, minimize, policy, x, f, s) for s in range(len(m.rows)))
 
 
 def accepts(
@@ -28,16 +32,13 @@ def accepts(
     d: int,
 ) -> bool:
     """Is x[k]/d the optimal value of k steps followed by ``terminal_values``, for each k up to the horizon?"""
-    states = range(len(m.rows))
     return (
         m.valid
         and discount >= 0
         and d > 0
         and len(x) == horizon + 1
-        and all(x[0][s] == d * terminal_values[s] for s in states)
-        and all(
-            holds_at(m, discount, minimize, policies[k], x[k + 1], x[k], d, s) for k in range(horizon) for s in states
-        )
+        and all(x[0][s] == d * terminal_values[s] for s in range(len(m.rows)))
+        and all(stage_holds(m, minimize, policies[k], x[k + 1], future(discount, x[k], d)) for k in range(horizon))
     )
 
 

@@ -6,7 +6,7 @@ A fixed point alone could overstate it, by waiting in a loop for ever. A rank th
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from exactdp.kernel.gaps import attains, ties
+from exactdp.kernel.gaps import is_greedy, ties
 from exactdp.kernel.model import Policy, Ratio, Rational, Vector
 from exactdp.kernel.scaling import Row, Scaled, dot
 
@@ -50,7 +50,7 @@ def holds_at(
         return c.x[s] == c.d
     if avoid[s] or len(rows) == 0:
         return c.x[s] == 0
-    if not attains(gaps(rows, c.x, s), policy[s], minimize):
+    if not is_greedy(rows, policy[s], minimize, 0, c.x, c.x[s]):  # rewards count for nothing
         return False
     return c.x[s] == 0 or all_descend(rows if minimize else [rows[policy[s]]], c.rank, s)
 

@@ -1,6 +1,7 @@
 """The expected discounted sum, for a discount below 1."""
 
 from collections.abc import Collection, Sequence
+from functools import cached_property
 
 from exactdp.kernel import discounted
 from exactdp.kernel.model import Policy, Ratio, Rational, Vector
@@ -22,8 +23,13 @@ class DiscountedSolution(Solution):
     def _accepts(self) -> bool:
         return discounted.accepts(*self._claim)
 
+    @cached_property
+    def _future(self) -> discounted.Future:
+        return discounted.future(self.query.discount, self._vectors["values"], self.certificate.denominator)
+
     def _holds_at(self, s: int) -> bool:
-        return discounted.holds_at(*self._claim, s)
+        m, _, minimize, policy, x, _ = self._claim
+        return discounted.holds_at(m, minimize, policy, x, self._future, s)
 
     def _q_values(self, s: int) -> Sequence[Ratio]:
         m, discount, _, _, x, d = self._claim

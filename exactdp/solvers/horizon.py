@@ -42,10 +42,14 @@ class HorizonSolution(Solution):
             self.mdp.scaled, q.discount, q.minimize, q.horizon, q.terminal_values, c.policies, self._x, c.denominator
         )
 
+    @cached_property
+    def _futures(self) -> list[discounted.Future]:
+        return [discounted.future(self.query.discount, x, self.certificate.denominator) for x in self._x]
+
     def _holds_at(self, s: int) -> bool:
         q, x, d = self.query, self._x, self.certificate.denominator
         return x[0][s] == d * q.terminal_values[s] and all(
-            horizon.holds_at(self.mdp.scaled, q.discount, q.minimize, policy, x[k + 1], x[k], d, s)
+            horizon.holds_at(self.mdp.scaled, q.minimize, policy, x[k + 1], self._futures[k], s)
             for k, policy in enumerate(self.certificate.policies)
         )
 

@@ -1,7 +1,7 @@
 import Kernel.Gaps
 import Lemmas.Expect
 
-/-! Python's built-ins, and the kernel's `best`, `attains` and `ties`, in the specification's terms. -/
+/-! Python's built-ins, and the kernel's `best`, `attains`, `is_greedy` and `ties`, in the specification's terms. -/
 open Spec
 
 namespace Py
@@ -102,6 +102,26 @@ theorem attains_map [Inhabited α] {xs : List α} {gap : α → Rat} {a : Int} :
   rw [attains_iff, List.length_map, List.forall_mem_map]
   refine and_congr_right fun h₀ => and_congr_right fun h₁ => ?_
   rw [nth_map (by omega)]
+
+/-- The loop in `is_greedy`, from any count and verdict. -/
+theorem foldl_counting [Inhabited α] (xs : List α) (p : Int → α → Bool) (k : Int) (b : Bool) :
+    (xs.foldl (fun c x => (c.1 + 1, c.2 && p c.1 x)) (k, b)).2 = true ↔
+      b = true ∧ ∀ i < xs.length, p (k + i) (nth xs i) = true := by
+  induction xs generalizing k b with
+  | nil => simp
+  | cons x xs ih => simp [ih, Nat.forall_lt_succ_left, nth, and_assoc, Int.add_assoc, Int.add_comm 1]
+
+theorem is_greedy_eq {rows : List (Int × Int × List (Int × Int))} {a unit : Int} {y : List Rat} {value : Rat} :
+    is_greedy rows a minimize unit y value =
+      attains (rows.map fun row => unit * row.2.1 + Scaling.dot row.2.2 y - row.1 * value) a minimize := by
+  rw [Bool.eq_iff_iff, attains_map, forall_mem_iff_nth]
+  refine (foldl_counting rows (fun i row =>
+    let (q, v) := (unit * row.2.1 + Scaling.dot row.2.2 y, row.1 * value)
+    if Py.eq i a then Py.eq q v else if minimize then q ≥ v else q ≤ v) 0 _).trans ?_
+  simp only [Bool.and_eq_true, decide_eq_true_eq, Py.len_def, Py.eq_def, Int.zero_add, and_assoc]
+  refine and_congr_right fun _ => and_congr_right fun _ => ⟨fun h => ⟨?_, fun i hi => ?_⟩, fun ⟨_, h⟩ i hi => ?_⟩
+  · have := h a.toNat (by omega); grind
+  all_goals have := h i hi; grind [score]
 
 theorem mem_ties {gaps : List Rat} {i : Int} : i ∈ ties gaps ↔ ∃ a < gaps.length, i = (a : Nat) ∧ nth gaps a = 0 := by
   simp only [ties, List.map_id', List.mem_filter, Py.len_def, Py.mem_range]

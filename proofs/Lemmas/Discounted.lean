@@ -38,13 +38,26 @@ theorem q_values_denote (hm : Valid m) (hd : 0 < d) :
 def Attains (actions : List Action) (γ : Rat) (b : Bool) (V : Nat → Rat) (a : Int) (v : Rat) : Prop :=
   0 ≤ a ∧ a < actions.length ∧ Q (nth actions a.toNat) γ V = v ∧ ∀ action ∈ actions, score b (Q action γ V) ≤ score b v
 
-theorem attains_gaps (hm : Valid m) (hd : 0 < d) :
-    attains (gaps ((nth m s).map scale_action) γ x d value) a b = true ↔
+theorem nth_scaled (c : Rat) (x : List Rat) (t : Nat) : nth (x.map (c * ·)) t = c * nth x t := by
+  simp only [nth, List.getD_eq_getElem?_getD, List.getElem?_map]
+  cases x[t]?
+  · exact (Rat.mul_zero c).symm
+  · rfl
+
+theorem is_greedy_future (hm : Valid m) : is_greedy ((nth m s).map scale_action) a b (future γ x d).e (future γ x d).y
+    ((future γ x d).bottom * value) = attains (gaps ((nth m s).map scale_action) γ x d value) a b := by
+  simp only [is_greedy_eq, gaps, future, List.map_map]
+  refine congrArg (attains · a b) (List.map_congr_left fun action h => ?_)
+  simp only [Function.comp, hm.dot h, P, nth_scaled, expect_mul, Rat.intCast_mul]
+  grind
+
+theorem is_greedy_iff (hm : Valid m) (hd : 0 < d) :
+    is_greedy ((nth m s).map scale_action) a b (future γ x d).e (future γ x d).y ((future γ x d).bottom * value) = true ↔
       Attains (nth m s) γ b (over x d) a (value / d) := by
   have zero (p q : Rat) : p - q = 0 ↔ p = q := by grind
   have nonpos (p q : Rat) : p - q ≤ 0 ↔ p ≤ q := by grind
-  simp only [gaps_eq hm hd, attains_map, Attains, score_mul, score_sub, mul_eq_zero_pos (weight_pos γ hd _),
-    mul_nonpos_pos (weight_pos γ hd _), zero, nonpos]
+  simp only [is_greedy_future hm, gaps_eq hm hd, attains_map, Attains, score_mul, score_sub,
+    mul_eq_zero_pos (weight_pos γ hd _), mul_nonpos_pos (weight_pos γ hd _), zero, nonpos]
 
 theorem ties_gaps (hm : Valid m) (hd : 0 < d) (h : nth m s ≠ [] → Attains (nth m s) γ b (over x d) a (value / d)) :
     Maximisers b (nth m s).length (fun a => Q (nth (nth m s) a) γ (over x d))
@@ -63,19 +76,19 @@ theorem Attains.T_eq {V : Nat → Rat} (h : Attains (nth m s) γ b V a v) : T m 
   have ⟨_, _, equal, most⟩ := h
   exact (best_eq_iff (List.mem_map.2 ⟨_, nth_mem (by omega), equal⟩)).2 (List.forall_mem_map.2 most)
 
-theorem holds_at_iff (hm : Valid m) (hd : 0 < d) : holds_at (scale_model m) γ b policy x d s = true ↔
+theorem holds_at_iff (hm : Valid m) (hd : 0 < d) : holds_at (scale_model m) b policy x (future γ x d) s = true ↔
     (nth m s = [] → over x d s = 0) ∧ (nth m s ≠ [] → Attains (nth m s) γ b (over x d) (nth policy s) (over x d s)) := by
   have := Rat.intCast_pos.2 hd
   by_cases e : nth m s = []
   · simp [holds_at, e, over]; grind
-  · simp [holds_at, e, attains_gaps hm hd, over]
+  · simp [holds_at, e, is_greedy_iff hm hd, over]
 
 theorem accepts_unfold : accepts (scale_model m) γ b policy x d = true ↔ Valid m ∧ 0 ≤ γ ∧ γ < 1 ∧ 0 < d ∧
-    x.length = m.length ∧ ∀ s < m.length, holds_at (scale_model m) γ b policy x d s = true := by
+    x.length = m.length ∧ ∀ s < m.length, holds_at (scale_model m) b policy x (future γ x d) s = true := by
   simp [accepts, and_assoc, Int.natCast_inj]
 
 theorem holds_iff_fixed (hm : Valid m) (hd : 0 < d) :
-    (∀ s < m.length, holds_at (scale_model m) γ b policy x d s = true) ↔ Chooses m policy ∧
+    (∀ s < m.length, holds_at (scale_model m) b policy x (future γ x d) s = true) ↔ Chooses m policy ∧
       ∀ s < m.length, Tπ m γ policy (over x d) s = over x d s ∧ T m γ b (over x d) s = over x d s := by
   simp only [holds_at_iff hm hd]
   refine ⟨fun h => ⟨fun s e => ?_, fun s hs => ?_⟩, fun ⟨hp, h⟩ s hs => ⟨fun e => ?_, fun e => ?_⟩⟩

@@ -5,7 +5,7 @@ import Spec.Horizon
 /-! Backward induction. -/
 namespace Kernel.Horizon
 open Spec Scaling
-open Discounted (Attains)
+open Discounted (Attains future)
 variable {m : Model} {γ : Rat} {b : Bool} {N s : Nat} {final now after : List Rat} {policies : List (List Int)}
 variable {x : List (List Rat)} {d : Int}
 
@@ -14,18 +14,19 @@ def Stage (m : Model) (γ : Rat) (b : Bool) (policy : List Int) (U V : Nat → R
   (nth m s = [] → U s = γ * V s) ∧ (nth m s ≠ [] → Attains (nth m s) γ b V (nth policy s) (U s))
 
 theorem holds_at_iff {policy : List Int} (hm : Valid m) (hd : 0 < d) :
-    holds_at (scale_model m) γ b policy now after d s = true ↔ Stage m γ b policy (over now d) (over after d) s := by
+    holds_at (scale_model m) b policy now (future γ after d) s = true ↔
+      Stage m γ b policy (over now d) (over after d) s := by
   have := Rat.intCast_pos.2 hd
   have := Py.denominator_pos γ
   by_cases e : nth m s = []
-  · simp [holds_at, Stage, e, over, Py.numerator_eq]; grind
-  · simp [holds_at, Stage, e, Discounted.attains_gaps hm hd, over]
+  · simp [holds_at, Stage, e, over, future, Discounted.nth_scaled, Py.numerator_eq]; grind
+  · simp [holds_at, Stage, e, Discounted.is_greedy_iff hm hd, over]
 
 theorem accepts_iff : accepts (scale_model m) γ b N final policies x d = true ↔
     Valid m ∧ 0 ≤ γ ∧ 0 < d ∧ x.length = N + 1 ∧ (∀ s < m.length, over (nth x 0) d s = nth final s) ∧
     ∀ k < N, ∀ s < m.length, Stage m γ b (nth policies k) (over (nth x (k + 1)) d) (over (nth x k) d) s := by
-  simp only [accepts, Bool.and_eq_true, decide_eq_true_eq, Py.eq_def, Py.len_def, Py.all_flatMap, Py.all_range,
-    Py.forall_range, Py.get_nat, Py.get_succ, Py.first_list, rows_length, valid_iff, and_assoc]
+  simp only [accepts, stage_holds, Bool.and_eq_true, decide_eq_true_eq, Py.eq_def, Py.len_def, Py.all_range,
+    Py.get_nat, Py.get_succ, Py.first_list, rows_length, valid_iff, and_assoc]
   refine and_congr_right fun hm => and_congr_right fun _ => and_congr_right fun hd => and_congr (by omega) ?_
   have := Rat.intCast_pos.2 hd
   have cancel (p q : Rat) : p = d * q ↔ p / d = q := by grind

@@ -82,6 +82,10 @@ theorem gaps_eq (hm : Valid m) (hd : (0 : Rat) < c.d) : gaps ((nth m s).map scal
   refine List.map_congr_left fun action ha => ?_
   simp only [Function.comp, hm.dot ha, scale_eq, Py.get_nat, P_over, over]; grind
 
+theorem is_greedy_gaps {rows : List (Int × Int × List (Int × Int))} {a : Int} :
+    Gaps.is_greedy rows a minimize 0 c.x (nth c.x s) = Gaps.attains (gaps rows c.x s) a minimize := by
+  simp [is_greedy_eq, gaps, Rat.zero_add, Rat.sub_eq_add_neg]
+
 theorem certified (h : accepts (scale_model m) goal avoid minimize policy c = true) :
     (0 : Rat) < c.d ∧ Certified m (nth goal) (nth avoid) minimize policy (over c.x c.d) (nth c.rank) := by
   simp only [accepts, Bool.and_eq_true, valid_iff, decide_eq_true_eq, Py.len_def, rows_length, Py.all_range] at h
@@ -94,8 +98,8 @@ theorem certified (h : accepts (scale_model m) goal avoid minimize policy c = tr
   · have : nth c.x s = 0 := by simpa [holds_at, hg, stuck] using h s hs
     grind [over]
   · have h := h s (lt_of_nth_ne_nil (not_or.1 go).2)
-    simp [holds_at, hg, go, gaps_eq hm hd, attains_map, score_mul, mul_nonpos_pos (pos _), mul_eq_zero_pos (pos _),
-      score_sub, Py.all_map, -Prod.forall] at h
+    simp [holds_at, hg, go, is_greedy_gaps, gaps_eq hm hd, attains_map, score_mul, mul_nonpos_pos (pos _),
+      mul_eq_zero_pos (pos _), score_sub, Py.all_map, -Prod.forall] at h
     obtain ⟨⟨a₀, a₁, attained, best⟩, falls⟩ := h
     refine ⟨⟨a₀, a₁⟩, by grind, by grind, fun ne action ha which => (descends_iff (hm s _ ha) _).1 ?_⟩
     refine falls.resolve_left (by grind [over]) _ ?_
