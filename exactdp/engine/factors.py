@@ -13,9 +13,12 @@ from scipy.sparse.csgraph import breadth_first_order
 from scipy.sparse.linalg import bicgstab, splu
 
 from exactdp.engine.graphs import component_numbers, ordered
+from exactdp.engine.sparse import Sparse
 from exactdp.engine.transitions import Array
 
-_DENSE = 90  # up to this size dense methods are quickest, and BLAS starts no threads, which stall on a busy machine
+_ONE_THREAD = 90  # up to this size BLAS starts no threads, which stall on a busy machine
+_DENSE = 180  # up to this size dense methods are quickest
+_BAND = 80  # diagonals; a narrower band is factored faster than by sparse LU, and solved as fast if half as wide
 _ALWAYS_LU = 800  # up to this size, no graph fills in enough to matter
 _OWN_FACTORS = 200  # a component of this size is worth an ordering of its own
 _HUB = 1000  # neighbours of one state
@@ -27,20 +30,16 @@ _ITERATIONS = 3000
 class Factors(NamedTuple):
     """A matrix with entries in [-1, 1], ready for solving."""
 
-    matrix: csr_array
     solve: Callable[[Array], Array]
     log2_determinant: Callable[[], float]  # an upper bound, where the method doesn't give it
     direct: bool = True  # is each small entry of a solution accurate too?
 
 
-def factor(matrix: csr_array, solves: float = 1) -> Factors:
+def factor(a: Sparse, solves: float = 1) -> Factors:
     """Factor the matrix of one component, or prepare to iterate, whichever is cheaper for this many solves."""
-    n = matrix.shape[0]
-    if n <= _DENSE:
-        return _dense(matrix, invert=solves > 10)
-    if matrix.nnz > n * n / 10:
-        with _thread_pools().limit(limits=1):
-            return _dense(matrix, invert=False)
+    if compact := _compact(a, solves):
+        return compact
+    n, matrix = a.height, a.csr
     # LU fills in a dense square about as wide as the graph. In a random graph, that is a fifth of the states.
     width = min(_width(matrix), _width(matrix.T.tocsr())) if n > _ALWAYS_LU else 0
     # MMD fills in least, but takes quadratic time where one state has very many neighbours.
@@ -60,23 +59,23 @@ def factor(matrix: csr_array, solves: float = 1) -> Factors:
     return iterative._replace(solve=solve)
 
 
-def factor_chain(graph: csr_array) -> tuple[Callable[[Array], Array], bool]:
-    """Prepare to solve x = b + graph·x, component by component, and say whether that takes direct methods alone."""
-    n = graph.shape[0]
+def factor_chain(graph: Sparse) -> tuple[Callable[[Array], Array], bool]:
+    """Prepare to solve x = b + graph·x, and say whether that takes direct methods alone."""
+    n = graph.height
     if n <= _ALWAYS_LU:
         return factor(_identity_minus(graph)).solve, True
-    order, starts, ends = ordered(component_numbers(graph))
+    order, starts, ends = ordered(component_numbers(graph.csr))
     position = np.empty(n, np.int32)
     position[order] = np.arange(n)
     graph = graph[order]
-    system = _identity_minus(csr_array((graph.data, position[graph.indices], graph.indptr), (n, n)))
+    system = _identity_minus(Sparse(graph.starts, position[graph.columns], graph.entries, n)).csr
     large = ends - starts >= _OWN_FACTORS
     parts = []
     for start, end in pairwise(sorted({0, n, *starts[large], *ends[large]})):
         band = system if end - start == n else system[start:end]
         square = band if end - start == n else band[:, start:end]
         # Small components in this order are already triangular, block by block.
-        factors = factor(square) if start in starts[large] else _sparse_lu(square, "NATURAL")
+        factors = factor(Sparse.of(square)) if start in starts[large] else _sparse_lu(square, "NATURAL")
         parts.append((slice(start, end), band, factors))
 
     def solve(b: Array) -> Array:
@@ -88,10 +87,13 @@ def factor_chain(graph: csr_array) -> tuple[Callable[[Array], Array], bool]:
     return solve, all(factors.direct for _, _, factors in parts)
 
 
-def _identity_minus(graph: csr_array) -> csr_array:
-    n = graph.shape[0]
-    diagonal = np.arange(n + 1, dtype=graph.indices.dtype)
-    return csr_array((np.ones(n), diagonal[:-1], diagonal), (n, n)) - graph
+def _identity_minus(graph: Sparse) -> Sparse:
+    """Each row gets a 1 on the diagonal as its first entry."""
+    n, count = graph.height, graph.height + len(graph.entries)
+    starts, moved = graph.starts + np.arange(n + 1), np.arange(len(graph.entries)) + graph.rows + 1
+    columns, entries = np.empty(count, int), np.ones(count)
+    columns[starts[:-1]], columns[moved], entries[moved] = np.arange(n), graph.columns, -graph.entries
+    return Sparse(starts, columns, entries, n)
 
 
 def _width(graph: csr_array) -> int:
@@ -111,16 +113,40 @@ def _log2_product(diagonal: Array) -> float:
     return float(np.log2(np.abs(diagonal)).sum())
 
 
-def _singular(matrix: csr_array) -> Factors:
-    return Factors(matrix, lambda b: np.full(len(b), np.nan), lambda: 0)
+_SINGULAR = Factors(lambda b: np.full(len(b), np.nan), lambda: 0)
 
 
-def _dense(matrix: csr_array, *, invert: bool) -> Factors:
-    lu, pivots, zero_pivot = lapack.dgetrf(matrix.toarray())
+def _compact(a: Sparse, solves: float) -> Factors | None:
+    """LAPACK's factors, if the matrix is small, full or a narrow band.
+
+    For one solve they are the transpose's, which need no pivoting. The matrix's own are quicker to solve with.
+    """
+    n, many = a.height, solves > 10
+    if n <= _ONE_THREAD:
+        return _dense(a, invert=many)
+    rows, columns = (a.rows, a.columns) if many else (a.columns, a.rows)
+    below, above = max(int((rows - columns).max()), 0), max(int((columns - rows).max()), 0)
+    if below + above <= (_BAND // 2 if many else _BAND):
+        middle, height = below + above, 2 * below + above + 1  # LAPACK wants ``below`` more diagonals, for pivoting
+        band = np.bincount(columns * (height - 1) + middle + rows, a.entries, n * height).reshape(n, height).T
+        lu, pivots, zero_pivot = lapack.dgbtrf(band, below, above, overwrite_ab=True)
+        if zero_pivot:
+            return _SINGULAR
+        return Factors(
+            lambda b: lapack.dgbtrs(lu, below, above, b, pivots, not many)[0], lambda: _log2_product(lu[middle])
+        )
+    if n > _DENSE and len(a.entries) < n * n / 10:
+        return None
+    with _thread_pools().limit(limits=1):
+        return _dense(a, invert=many and n <= _DENSE)
+
+
+def _dense(a: Sparse, *, invert: bool) -> Factors:
+    lu, pivots, zero_pivot = lapack.dgetrf(a.dense().T, overwrite_a=True)
     if zero_pivot:
-        return _singular(matrix)
-    solve = lapack.dgetri(lu, pivots)[0].dot if invert else lambda b: lapack.dgetrs(lu, pivots, b)[0]
-    return Factors(matrix, solve, lambda: _log2_product(lu.diagonal()))
+        return _SINGULAR
+    solve = lapack.dgetri(lu, pivots)[0].T.dot if invert else lambda b: lapack.dgetrs(lu, pivots, b, 1)[0]
+    return Factors(solve, lambda: _log2_product(lu.diagonal()))
 
 
 def _sparse_lu(matrix: csr_array, ordering: str, *, wide: bool = False) -> Factors:
@@ -136,8 +162,8 @@ def _sparse_lu(matrix: csr_array, ordering: str, *, wide: bool = False) -> Facto
                 options={"Equil": False, "SymmetricMode": True},
             )
     except RuntimeError:
-        return _singular(matrix)
-    return Factors(matrix, lambda b: lu.solve(b, "T"), lambda: _log2_product(lu.U.diagonal()))
+        return _SINGULAR
+    return Factors(lambda b: lu.solve(b, "T"), lambda: _log2_product(lu.U.diagonal()))
 
 
 @cache
@@ -164,4 +190,4 @@ def _iterative(matrix: csr_array) -> Factors:
                 return x * size  # type: ignore[no-any-return]
         return np.full(len(b), np.nan)
 
-    return Factors(matrix, solve, lambda: 0, direct=False)
+    return Factors(solve, lambda: 0, direct=False)

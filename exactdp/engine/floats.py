@@ -10,6 +10,7 @@ from scipy.sparse.csgraph import dijkstra
 from exactdp.engine.factors import factor_chain
 from exactdp.engine.graphs import component_numbers
 from exactdp.engine.limits import FARTHEST, NEARLY_ONE
+from exactdp.engine.sparse import Sparse
 from exactdp.engine.transitions import Array, Transitions, ranges
 from exactdp.progress import report
 
@@ -89,11 +90,11 @@ class FloatModel:
 
     def evaluate(self, policy: Array, rewards: Array) -> tuple[Array, bool]:
         """The policy's values, and whether they came from direct methods alone."""
-        graph = self.steps[policy]
+        graph = Sparse.of(self.steps)[policy]
         solve, direct = factor_chain(graph)
         # A poor policy can take 10^20 steps to leave. Floats get its values wrong, but a slight discount shows the way.
         if self.leaks is not None and not np.abs(solve(np.ones(self.size))).max() < _LONGEST_STAY:
-            solve, direct = factor_chain(graph * FARTHEST)
+            solve, direct = factor_chain(graph.holding(graph.entries * FARTHEST))
         return solve(rewards[policy]), direct
 
     def optimize(self, rewards: Array, policy: Array | None, sweeps: int = 8) -> Guess | None:

@@ -9,7 +9,7 @@ from exactdp.engine.components import Components
 from exactdp.engine.exact.chains import equation
 from exactdp.engine.floats import NOISE, FloatModel, Guess, float_model
 from exactdp.engine.graphs import component_numbers, components_of_graph
-from exactdp.engine.integers import IntegerMatrix
+from exactdp.engine.integers import sparse_rows
 from exactdp.engine.limits import FARTHEST
 from exactdp.engine.lumping import Lumps, lumps
 from exactdp.engine.sharpening import Level, sharpen
@@ -17,6 +17,7 @@ from exactdp.engine.task import Task
 from exactdp.engine.transitions import Array, Transitions
 
 _DOUBT = 2.0**-28  # a row whose relative shortfall is below this might still be optimal
+_FAINT = 2.0**-36  # floats only just see a shortfall below this
 _CLOSER_LOOKS = 5
 _LEAPS = (10, 40, 160)  # an exact iteration that takes this many rounds is crawling
 
@@ -37,7 +38,8 @@ class Guide:
         self._offsets = t.first_row[self.states]
         self._place = np.empty(t.row_count, int)
         self._place[rows] = np.arange(len(rows))
-        self.doubt = _DOUBT if task.discount == 1 else max(_DOUBT, 16 * NOISE / max(float(1 - task.discount), NOISE))
+        blur = 0 if task.discount == 1 else 16 * NOISE / max(float(1 - task.discount), NOISE)
+        self.doubt, self._faint = max(_DOUBT, blur), max(_FAINT, blur)
         self.exact_task = exact_task and not FARTHEST < task.discount < 1
         self._looks = 0
 
@@ -71,7 +73,7 @@ class Guide:
             return self._undiscounted(self.outer(guess.policy, start), guess.policy)
         # Gaps that floats only just see suggest smaller ones. Where there are none, what looks like a tie likely is.
         shortfall = guess.shortfall / guess.sizes[self.model.owner]
-        if ((shortfall > NOISE) & (shortfall < self.doubt)).any():
+        if ((shortfall > NOISE) & (shortfall < self._faint)).any():
             # A wrong policy is costly only where most states lie on loops, which make the answer long.
             alone = np.count_nonzero(np.bincount(component_numbers(self.model.steps[guess.policy])) == 1)
             if 2 * alone < self.model.size:
@@ -123,11 +125,11 @@ class Guide:
         actions = (self.rows[candidates] - self._offsets[model.owner]).tolist()
         scaled, places = task.mdp.scaled.rows, position.tolist()
         rows = [scaled[s][a] for s, a in zip(self.states[model.owner].tolist(), actions)]
-        left = [equation(row, own, task.discount, places) for row, own in zip(rows, model.owner.tolist())]
-        down, prizes = task.discount.denominator, task.prizes
+        (up, down), prizes = task.discount.as_integer_ratio(), task.prizes
+        left = [equation(row, own, (up, down), places) for row, own in zip(rows, model.owner.tolist())]
         sign = -down if task.minimize else down
         b = [sign * (reward if prizes is None else sum([w * prizes[t] for w, t in terms])) for _, reward, terms in rows]
-        matrix = IntegerMatrix(left, model.size, wrap=False)
+        matrix = sparse_rows(left, model.size)
         scales = [down * scale for scale, _, _ in rows]
         for level in sharpen(model, np.searchsorted(candidates, policy), matrix, b, scales, self.doubt):
             yield level._replace(policy=candidates[level.policy], rows=candidates[level.rows])

@@ -1,59 +1,50 @@
 """Sparse integer matrices, multiplied exactly."""
 
-from collections.abc import Sequence
-from copy import copy
+from collections.abc import Callable, Sequence
 from itertools import accumulate, chain
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from exactdp.engine.transitions import Array, ranges
+from exactdp.engine.sparse import Sparse
+from exactdp.engine.transitions import Array
 
 _WRAPPING_BITS = 96
 
 
-class IntegerMatrix:
-    """Rows given as {column: coefficient}, none of them empty. A row's scale is its largest coefficient, in size.
+def sparse_rows(rows: Sequence[dict[int, int]], width: int, kind: type = object) -> Sparse:
+    """Rows given as {column: coefficient}, none of them empty."""
+    starts = np.array([0, *accumulate(map(len, rows))])
+    columns = np.fromiter(chain.from_iterable(rows), int, starts[-1])
+    return Sparse(starts, columns, np.fromiter(chain.from_iterable(map(dict.values, rows)), kind, starts[-1]), width)
 
-    With ``wrap``, coefficients that aren't very long are held modulo 2^64, and so are the products.
+
+class IntegerMatrix:
+    """A square matrix. A row's scale is its largest coefficient, in size.
+
+    Coefficients that aren't very long are held modulo 2^64, and so are the products: the matrix ``wraps``.
     Otherwise they are Python's integers.
     """
 
-    def __init__(self, rows: Sequence[dict[int, int]], columns: int, *, wrap: bool = True) -> None:
-        self.shape = (len(rows), columns)
-        self.starts = np.array([0, *accumulate(map(len, rows))], np.int32)
-        self.columns = np.fromiter(chain.from_iterable(rows), np.int32, self.starts[-1])
-        entries = list(chain.from_iterable(map(dict.values, rows)))
-        self.norm_bits = max(max(entries), -min(entries)).bit_length() + 2  # no row's sizes sum to 4 times its scale
-        self.wraps = wrap and self.norm_bits <= _WRAPPING_BITS
-        self.entries = np.array(entries, float if self.wraps else object)
-        self.scales = np.maximum.reduceat(np.abs(self.entries), self.starts[:-1])
+    def __init__(self, rows: Sequence[dict[int, int]]) -> None:
+        try:
+            exact = sparse_rows(rows, len(rows), np.int64)
+        except OverflowError:
+            exact = sparse_rows(rows, len(rows))
+        largest = max(int(exact.entries.max()), -int(exact.entries.min()))
+        self.norm_bits = largest.bit_length() + 2  # no row's sizes sum to 4 times its scale
+        self.wraps = self.norm_bits <= _WRAPPING_BITS
+        entries = exact.entries.astype(float) if self.wraps else exact.entries
+        self.scales = np.maximum.reduceat(np.abs(entries), exact.starts[:-1])
+        self.normalized = exact.holding(np.asarray(entries / self.scales[exact.rows], float))
+        if self.wraps and exact.entries.dtype == object:
+            exact = exact.holding(((exact.entries + 2**63) % 2**64 - 2**63).astype(np.int64))
+        self.times = exact.multiplier()
+
+    def over_scale(self, bits: int) -> Callable[[Array], Array]:
+        """The function that takes an integer for each row to 2^bits times it, over the row's scale, in floats."""
         if self.wraps:
-            words = entries if self.norm_bits < 64 else [(entry + 2**63) % 2**64 - 2**63 for entry in entries]
-            self._words = csr_array((np.array(words, np.int64), self.columns, self.starts), self.shape)
-
-    def times(self, x: Array) -> Array:
-        """The product with a vector of integers."""
-        if self.wraps:
-            return self._words @ x  # type: ignore[no-any-return]
-        return np.add.reduceat(self.entries * x.astype(object)[self.columns], self.starts[:-1])
-
-    def restricted(self, rows: Array) -> "IntegerMatrix":
-        """Only these rows, of a matrix of Python's integers."""
-        part = copy(self)
-        kept = ranges(self.starts[rows], self.starts[rows + 1])
-        part.shape, part.starts = (len(rows), self.shape[1]), np.append(0, np.diff(self.starts)[rows].cumsum())
-        part.columns, part.entries, part.scales = self.columns[kept], self.entries[kept], self.scales[rows]
-        return part
-
-    def over_scale(self, by_row: Array) -> Array:
-        """Integers divided by their rows' scales, as floats."""
-        return np.asarray(by_row / self.scales, float)
-
-    def normalized(self) -> csr_array:
-        """The matrix in floats, with each row divided by its scale."""
-        entries = np.asarray(self.entries / np.repeat(self.scales, np.diff(self.starts)), float)
-        return csr_array((entries, self.columns.copy(), self.starts), self.shape)
+            return (2.0**bits / self.scales).__mul__  # type: ignore[no-any-return]
+        return lambda by_row: np.asarray(by_row / self.scales, float) * 2.0**bits
 
     def scale_bits(self) -> float:
         """log₂ of the product of the scales."""

@@ -45,7 +45,7 @@ def _solve_class(rows: Sequence[Row], states: list[int], g: Values, h: Values, w
         g.assign(states, [rows[states[0]][1]], rows[states[0]][0])
         return
     position, last = Positions(states), len(states) - 1
-    solve = solver([equation(rows[s], i, 1, position) | {last: rows[s][0]} for i, s in enumerate(states)], budget)
+    solve = solver([equation(rows[s], i, (1, 1), position) | {last: rows[s][0]} for i, s in enumerate(states)], budget)
     (*relative, gain), d = solve([rows[s][1] for s in states])
     relative.append(0)
     (*next_term, offset), e = solve([-rows[s][0] * x for s, x in zip(states, relative)])

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from exactdp.engine.floats import FloatModel
-from exactdp.engine.integers import IntegerMatrix
+from exactdp.engine.sparse import Sparse
 from exactdp.engine.transitions import Array
 from exactdp.progress import report
 
@@ -30,7 +30,7 @@ class Level(NamedTuple):
 
 
 def sharpen(
-    model: FloatModel, policy: Array, matrix: IntegerMatrix, b: list[int], scales: list[int], doubt: float
+    model: FloatModel, policy: Array, matrix: Sparse, b: list[int], scales: list[int], doubt: float
 ) -> Iterator[Level]:
     """Maximise, where Q − V for row k of ``model`` is exactly (b[k] − matrix[k]·V)/scales[k].
 
@@ -63,10 +63,10 @@ def sharpen(
         shift = max(_LEVEL_BITS - bits, 0)
         digits = np.rint(np.ldexp(guess.values, _LEVEL_BITS - bits + magnitude)).astype(np.int64).astype(object)
         digits <<= max(bits - _LEVEL_BITS, 0)
-        x, gaps, exponent = (x << shift) + digits, (gaps << shift) - matrix.times(digits), exponent + shift
+        x, gaps, exponent = (x << shift) + digits, (gaps << shift) - matrix @ digits, exponent + shift
 
         kept = np.flatnonzero(guess.shortfall <= doubt * error)
         policy = np.searchsorted(kept, guess.policy)
         if len(kept) < len(rows):
-            model, matrix = model.restricted(kept), matrix.restricted(kept)
+            model, matrix = model.restricted(kept), matrix[kept]
             rows, gaps, divisors = rows[kept], gaps[kept], divisors[kept]

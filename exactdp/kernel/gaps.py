@@ -21,7 +21,7 @@ def is_greedy(rows: Sequence[Row], action: int, minimize: bool, unit: int, y: Ve
     for scale, reward, terms in rows:
         q, v = unit * reward + dot(terms, y), scale * value
         holds = holds and (q == v if a == action else q >= v if minimize else q <= v)
-        a += 1
+        a += 1  # noqa: SIM113, since enumerate is outside the subset
     return holds
 
 

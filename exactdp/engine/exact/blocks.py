@@ -26,7 +26,8 @@ def solver(matrix: Matrix, budget: Budget) -> Solver:
         return partial(shoot, matrix, step)
     if n <= limits.SMALL:
         return partial(eliminate, matrix)
-    from exactdp.engine.exact.refinement import FloatsFail, Refinement
+    from exactdp.engine.exact.digits import FloatsFail
+    from exactdp.engine.exact.refinement import Refinement
 
     # A reward's denominator swells its whole row. Moving it to the right side keeps the coefficients short.
     divisors = [gcd(*row.values()) for row in matrix]

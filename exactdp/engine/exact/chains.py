@@ -51,11 +51,11 @@ class Values:
         return sum(bottom.bit_length() for bottom in self.bottom) / len(self.bottom)
 
 
-def equation(row: Row, own: int, discount: Rational, position: Sequence[int] | dict[int, int]) -> dict[int, int]:
+def equation(row: Row, own: int, discount: tuple[int, int], position: Sequence[int] | dict[int, int]) -> dict[int, int]:
     """The left side of x(s) − γ P x = r, in integers. States whose position is negative are known, and left out."""
     scale, _, terms = row
-    top = discount.numerator
-    left = {own: discount.denominator * scale}
+    top, bottom = discount
+    left = {own: bottom * scale}
     for w, t in terms:
         if (j := position[t]) >= 0 and w:
             left[j] = left.get(j, 0) - top * w
@@ -129,11 +129,11 @@ class Chain:
 
     def _solve_block(self, block: list[int], rows: Sequence[Row], values: Values) -> None:
         tops, bottoms = values.top, values.bottom
+        up, down = self.discount.numerator, self.discount.denominator
         if block[0] not in self._solvers:
             position = Positions(block)
-            matrix = [equation(rows[s], i, self.discount, position) for i, s in enumerate(block)]
+            matrix = [equation(rows[s], i, (up, down), position) for i, s in enumerate(block)]
             self._solvers[block[0]] = solver(matrix, self.budget)
-        up, down = self.discount.numerator, self.discount.denominator
         exits = [(i, w, t) for i, s in enumerate(block) for w, t in rows[s][2] if tops[t]]
         known_bottoms = {bottoms[t] for _, _, t in exits}
         d = lcm(*known_bottoms) if exits else 1

@@ -6,7 +6,7 @@ Each equation then gives the next unknown from the earlier ones, so a long numbe
 from collections.abc import Sequence
 from math import prod
 
-from gmpy2 import mpz
+from gmpy2 import divexact, mpz
 
 from exactdp.engine.exact.elimination import Matrix
 
@@ -21,17 +21,24 @@ def direction(matrix: Matrix) -> int:
 def shoot(matrix: Matrix, step: int, b: Sequence[int]) -> tuple[list[int], int]:
     """Solve A x/d = b for (x, d), where ``step`` is the matrix's ``direction``."""
     *leading, last = range(len(matrix))[::step]
-
-    def run(first: int, unit: int) -> tuple[list[int], int]:
-        """Meet all but the last of A x = unit · b, from this first unknown. Gives x and what the last lacks."""
-        x = [0] * len(matrix)
-        x[leading[0]] = first
-        for i in leading:
-            x[i + step] = (unit * b[i] - sum([a * x[j] for j, a in matrix[i].items()])) // matrix[i][i + step]
-        return x, unit * b[last] - sum([a * x[j] for j, a in matrix[last].items()])
-
     whole = prod((matrix[i][i + step] for i in leading), start=mpz(1))  # this multiple makes every division exact
-    first, d = run(0, whole)[1], -run(whole, 0)[1]
-    if d < 0:
-        first, d = -first, -d
-    return run(first, d)[0], d
+
+    # Backwards, each equation clears one unknown from the last, until that says d · (the first unknown) = total.
+    left, total = {j: whole * a for j, a in matrix[last].items()}, whole * b[last]
+    for i in reversed(leading):
+        weight = divexact(left.pop(i + step, 0), -matrix[i][i + step])
+        total += weight * b[i]
+        for j, a in matrix[i].items():
+            if j != i + step:
+                left[j] = left[j] + weight * a if j in left else weight * a
+    d = left[leading[0]]
+
+    x = [0] * len(matrix)
+    x[leading[0]], d = (total, d) if d > 0 else (-total, -d)
+    for i in leading:
+        rest = d * b[i]
+        for j, a in matrix[i].items():
+            if j != i + step:
+                rest -= a * x[j]
+        x[i + step] = divexact(rest, matrix[i][i + step])
+    return x, d
