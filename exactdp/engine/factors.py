@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order
 from scipy.sparse.linalg import bicgstab, splu
@@ -18,7 +18,7 @@ from exactdp.engine.transitions import Array
 
 _ONE_THREAD = 90  # up to this size BLAS starts no threads, which stall on a busy machine
 _DENSE = 180  # up to this size dense methods are quickest
-_BAND = 80  # diagonals; a narrower band is factored faster than by sparse LU, and solved as fast if half as wide
+_BAND = 80  # up to this many diagonals, a band is quicker than sparse LU
 _ALWAYS_LU = 800  # up to this size, no graph fills in enough to matter
 _OWN_FACTORS = 200  # a component of this size is worth an ordering of its own
 _HUB = 1000  # neighbours of one state
@@ -117,28 +117,34 @@ _SINGULAR = Factors(lambda b: np.full(len(b), np.nan), lambda: 0)
 
 
 def _compact(a: Sparse, solves: float) -> Factors | None:
-    """LAPACK's factors, if the matrix is small, full or a narrow band.
-
-    For one solve they are the transpose's, which need no pivoting. The matrix's own are quicker to solve with.
-    """
+    """LAPACK's factors, if the matrix is small, full or a narrow band. Like SuperLU's, they are the transpose's."""
     n, many = a.height, solves > 10
     if n <= _ONE_THREAD:
         return _dense(a, invert=many)
-    rows, columns = (a.rows, a.columns) if many else (a.columns, a.rows)
-    below, above = max(int((rows - columns).max()), 0), max(int((columns - rows).max()), 0)
-    if below + above <= (_BAND // 2 if many else _BAND):
-        middle, height = below + above, 2 * below + above + 1  # LAPACK wants ``below`` more diagonals, for pivoting
-        band = np.bincount(columns * (height - 1) + middle + rows, a.entries, n * height).reshape(n, height).T
-        lu, pivots, zero_pivot = lapack.dgbtrf(band, below, above, overwrite_ab=True)
-        if zero_pivot:
-            return _SINGULAR
-        return Factors(
-            lambda b: lapack.dgbtrs(lu, below, above, b, pivots, not many)[0], lambda: _log2_product(lu[middle])
-        )
+    offsets = a.columns - a.rows
+    left, right = max(-int(offsets.min()), 0), max(int(offsets.max()), 0)
+    if left + right <= _BAND:
+        return _banded(a, left, right, many=many)
     if n > _DENSE and len(a.entries) < n * n / 10:
         return None
     with _thread_pools().limit(limits=1):
         return _dense(a, invert=many and n <= _DENSE)
+
+
+def _banded(a: Sparse, left: int, right: int, *, many: bool) -> Factors:
+    """For a matrix with this many diagonals on either side of the main one."""
+    n, middle, height = a.height, left + right, left + 2 * right + 1  # pivoting needs ``right`` more diagonals
+    band = np.bincount(a.rows * (height - 1) + middle + a.columns, a.entries, n * height).reshape(n, height).T
+    lu, pivots, zero_pivot = lapack.dgbtrf(band, right, left, overwrite_ab=True)
+    if zero_pivot:
+        return _SINGULAR
+    factors = Factors(lambda b: lapack.dgbtrs(lu, right, left, b, pivots, 1)[0], lambda: _log2_product(lu[middle]))
+    if not many or (pivots != np.arange(n)).any():
+        return factors
+    # With no pivoting, the factors can be transposed back into two triangles, which halves the time of a solve.
+    places = np.add.outer(middle + height * np.arange(n), (height - 1) * np.arange(-right, left + 1))
+    upper, lower = (lu.T.take(part, mode="clip").T for part in (places[:, : right + 1], places[:, right:]))
+    return factors._replace(solve=lambda b: blas.dtbsv(right, upper, blas.dtbsv(left, lower, b, lower=1), diag=1))
 
 
 def _dense(a: Sparse, *, invert: bool) -> Factors:

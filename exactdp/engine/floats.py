@@ -1,6 +1,7 @@
 """Policy iteration in floats, which guesses the optimal policy."""
 
 from fractions import Fraction
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -36,16 +37,24 @@ class FloatModel:
         """``leaks`` flags the rows that may leave these states. With a discount it is None, as they all do."""
         self.steps, self.owner, self.leaks = steps, owner, leaks
         self.size = steps.shape[1]
-        self.first_row = np.append(0, np.bincount(owner).cumsum())[:-1]
+        choices = np.bincount(owner)
+        self.first_row = choices.cumsum() - choices
+        self._choices = int(choices[0]) if choices[0] * self.size == len(owner) and choices[0] == choices.max() else 0
 
     def restricted(self, rows: Array) -> "FloatModel":
         """The same states, with only these rows."""
         return FloatModel(self.steps[rows], self.owner[rows], None if self.leaks is None else self.leaks[rows])
 
+    def graph(self, policy: Array) -> Sparse:
+        """The policy's steps."""
+        return Sparse.of(self.steps)[policy]
+
     def best(self, q: Array) -> Array:
         """Each state's largest Q-value."""
         if len(q) > 4 * self.size:
             return np.maximum.reduceat(q, self.first_row)
+        if self._choices:
+            return reduce(np.maximum, [q[a :: self._choices] for a in range(self._choices)])
         best: Array = q[self.first_row]
         np.maximum.at(best, self.owner, q)
         return best
@@ -80,25 +89,26 @@ class FloatModel:
         """Flags the states of the loops that the policy never leaves."""
         if self.leaks is None:
             return np.zeros(self.size, bool)
-        graph = self.steps[policy]
-        numbers = component_numbers(graph)
-        source = numbers.repeat(np.diff(graph.indptr))
+        graph = self.graph(policy)
+        numbers = component_numbers(graph.csr)
+        source = numbers[graph.rows]
         open_ = np.zeros(self.size, bool)
-        open_[source[source != numbers[graph.indices]]] = open_[numbers[self.leaks[policy]]] = True
+        open_[source[source != numbers[graph.columns]]] = open_[numbers[self.leaks[policy]]] = True
         trapped: Array = ~open_[numbers]
         return trapped
 
     def evaluate(self, policy: Array, rewards: Array) -> tuple[Array, bool]:
         """The policy's values, and whether they came from direct methods alone."""
-        graph = Sparse.of(self.steps)[policy]
+        graph = self.graph(policy)
         solve, direct = factor_chain(graph)
         # A poor policy can take 10^20 steps to leave. Floats get its values wrong, but a slight discount shows the way.
         if self.leaks is not None and not np.abs(solve(np.ones(self.size))).max() < _LONGEST_STAY:
             solve, direct = factor_chain(graph.holding(graph.entries * FARTHEST))
         return solve(rewards[policy]), direct
 
-    def optimize(self, rewards: Array, policy: Array | None, sweeps: int = 8) -> Guess | None:
+    def optimize(self, rewards: Array, policy: Array | None, sweeps: int = 0) -> Guess | None:
         """Improve a policy until floats see no gain, or give None. With no discount, it must be sure to leave."""
+        sweeps = sweeps or max(6, min(150 * self.size // (self.steps.nnz + 1), 24))  # they cost about half a solve
         one_signed = rewards.min() >= 0 or rewards.max() <= 0
         guess, tolerance = None, NOISE
         with np.errstate(all="ignore"):
@@ -152,8 +162,11 @@ def float_model(t: Transitions, rows: Array, discount: Fraction, prize: Array | 
 
     A reward is the model's own, or else 1 for entering a ``prize`` state.
     """
-    edges = slice(None) if len(rows) == t.row_count else ranges(t.first_edge[rows], t.first_edge[rows + 1])
-    first_edge = np.append(0, np.diff(t.first_edge)[rows].cumsum()).astype(np.int32)
+    edges: slice | Array = slice(None)
+    first_edge = t.first_edge.astype(np.int32)
+    if len(rows) < t.row_count:
+        edges = ranges(first_edge[rows], first_edge[rows + 1])
+        first_edge = np.append(0, np.diff(first_edge)[rows].cumsum()).astype(np.int32)
     target, probability = t.target[edges], np.ldexp(*_floats(t, t.probability[edges]))
     paid, shift = _floats(t, t.reward[edges]) if prize is None else (prize[target], 0)
     rewards = np.add.reduceat(probability * paid, first_edge[:-1])
@@ -167,6 +180,6 @@ def float_model(t: Transitions, rows: Array, discount: Fraction, prize: Array | 
         leaks, first_edge = np.diff(kept) < np.diff(first_edge), kept
         target, probability = position[target[inside]], probability[inside]
     if discount < 1:
-        probability *= float(discount if discount <= FARTHEST else NEARLY_ONE)
+        probability *= float(discount if float(discount) <= FARTHEST else NEARLY_ONE)
     steps = csr_array((probability, target, first_edge), (len(rows), position[-1] + 1))
     return FloatModel(steps, position[t.owner[rows]].astype(np.intp), leaks if discount == 1 else None), rewards, shift

@@ -40,24 +40,24 @@ class Guide:
         self._place[rows] = np.arange(len(rows))
         blur = 0 if task.discount == 1 else 16 * NOISE / max(float(1 - task.discount), NOISE)
         self.doubt, self._faint = max(_DOUBT, blur), max(_FAINT, blur)
-        self.exact_task = exact_task and not FARTHEST < task.discount < 1
+        self.exact_task = exact_task and (task.discount == 1 or float(task.discount) <= FARTHEST)
         self._looks = 0
 
     def inner(self, policy: Sequence[int]) -> Array:
         """The kernel's action numbers, as rows of ``model``."""
-        rows: Array = self._place[self._offsets + np.array(policy)[self.states]]
+        rows: Array = self._place[self._offsets + np.fromiter(policy, int)[self.states]]
         return rows
 
     def outer(self, inner: Array, elsewhere: Sequence[int]) -> list[int]:
         """Rows of ``model`` as the kernel's action numbers, with ``elsewhere`` for the other states."""
-        policy = np.array(elsewhere)
+        policy = np.fromiter(elsewhere, int)
         policy[self.states] = self.rows[inner] - self._offsets
         actions: list[int] = policy.tolist()
         return actions
 
     def components(self, policy: Sequence[int]) -> Components:
         """The components of the policy's graph."""
-        return components_of_graph(self.model.steps[self.inner(policy)], self.states)
+        return components_of_graph(self.model.graph(self.inner(policy)).csr, self.states)
 
     def guess(self, start: list[int]) -> Guess | None:
         """What floats take for the optimum. With no discount, ``start`` must be sure to leave."""
@@ -75,7 +75,7 @@ class Guide:
         shortfall = guess.shortfall / guess.sizes[self.model.owner]
         if ((shortfall > NOISE) & (shortfall < self._faint)).any():
             # A wrong policy is costly only where most states lie on loops, which make the answer long.
-            alone = np.count_nonzero(np.bincount(component_numbers(self.model.steps[guess.policy])) == 1)
+            alone = np.count_nonzero(np.bincount(component_numbers(self.model.graph(guess.policy).csr)) == 1)
             if 2 * alone < self.model.size:
                 return self.outer(self._settled(guess, patience=1), start)
         return self.outer(guess.policy, start)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from exactdp.engine.components import Components, is_closed
 from exactdp.engine.discounted import myopic_policy, whole_guide, whole_task
 from exactdp.engine.exact.blocks import solver
-from exactdp.engine.exact.chains import Chain, Positions, Values, equation
+from exactdp.engine.exact.chains import Chain, Values, equations
 from exactdp.engine.limits import NEARLY_ONE, Budget
 from exactdp.engine.task import Task
 from exactdp.kernel.long_run import Expansion, finer_gap
@@ -34,7 +34,9 @@ def split(rows: Sequence[Row], order: Components) -> tuple[list[list[int]], Comp
     return classes, transient
 
 
-def _solve_class(rows: Sequence[Row], states: list[int], g: Values, h: Values, w: Values, budget: Budget) -> None:
+def _solve_class(
+    rows: Sequence[Row], states: list[int], position: list[int], g: Values, h: Values, w: Values, budget: Budget
+) -> None:
     """Solve g + (I − P)h = r and h + (I − P)w = 0 on one recurrent class.
 
     Each is fixed only up to a constant. So one state's unknown is held at 0, and its column carries the constant.
@@ -44,8 +46,8 @@ def _solve_class(rows: Sequence[Row], states: list[int], g: Values, h: Values, w
     if len(states) == 1:
         g.assign(states, [rows[states[0]][1]], rows[states[0]][0])
         return
-    position, last = Positions(states), len(states) - 1
-    solve = solver([equation(rows[s], i, (1, 1), position) | {last: rows[s][0]} for i, s in enumerate(states)], budget)
+    matrix, last = equations(rows, states, (1, 1), position), len(states) - 1
+    solve = solver([left | {last: rows[s][0]} for left, s in zip(matrix, states)], budget)
     (*relative, gain), d = solve([rows[s][1] for s in states])
     relative.append(0)
     (*next_term, offset), e = solve([-rows[s][0] * x for s, x in zip(states, relative)])
@@ -60,18 +62,19 @@ def expansion(rows: Sequence[Row], order: Components, budget: Budget) -> Values:
     n = len(rows)
     classes, transient = split(rows, order)
     g, h, w = Values([0] * n), Values([0] * n), Values([0] * n)
+    position = [-1] * n
     for states in classes:
-        _solve_class(rows, states, g, h, w, budget)
+        _solve_class(rows, states, position, g, h, w, budget)
     chain = Chain(transient, 1, budget)
     for vector, paid, previous in ((g, False, Values([0] * n)), (h, True, g), (w, False, h)):
         # The previous vector joins as n more states, already known, with weight −1.
         both = vector.followed_by(previous)
-        equations = [
+        extended = [
             (scale, reward if paid else 0, [*terms, (-scale, n + s)] if previous.top[s] else terms)
             for s, (scale, reward, terms) in enumerate(rows)
         ]
         if paid or any(both.top):
-            chain.solve(equations, both)
+            chain.solve(extended, both)
         vector.top, vector.bottom = both.top[:n], both.bottom[:n]
     return g.followed_by(h).followed_by(w)
 

@@ -6,15 +6,17 @@ Values that floats can't tell apart may still differ. Then the kernel refuses th
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from exactdp.engine.components import Components
 from exactdp.engine.floats import FloatModel, Guess
 from exactdp.engine.graphs import components_of_graph
+from exactdp.engine.sparse import Sparse
 from exactdp.engine.transitions import Array
 
 _SAME = 2.0**-42  # a relative difference below this is taken for rounding
+_CLOSE = 2.0**-32
 _LEAST_SAVING = 4
+_LEAST_SAFE_SAVING = 1.5  # where no values are close but unequal, which suggests that none hide below rounding
 
 
 class Lumps(NamedTuple):
@@ -27,27 +29,27 @@ class Lumps(NamedTuple):
 def lumps(model: FloatModel, guess: Guess, states: Array, size: int) -> Lumps | None:
     """Group the model's ``states`` by value, among ``size`` states in all."""
     order = np.argsort(guess.values)
-    breaks = np.diff(guess.values[order]) > _SAME * guess.sizes[order[1:]]
-    count = int(breaks.sum()) + 1
-    if count * _LEAST_SAVING > model.size:
+    differences = np.diff(guess.values[order]) / guess.sizes[order[1:]]
+    breaks = differences > _SAME
+    count = int(np.count_nonzero(breaks)) + 1
+    if count * (_LEAST_SAVING if (breaks & (differences < _CLOSE)).any() else _LEAST_SAFE_SAVING) > model.size:
         return None
     lump = np.empty(model.size, np.int32)
     lump[order] = np.append(0, breaks.cumsum())
 
     # Where it can, a lump is represented by a state that may leave it, since "I am worth what I am" says nothing.
-    graph, members = model.steps[guess.policy], np.arange(model.size)
-    source = members.repeat(np.diff(graph.indptr))
+    graph, members = model.graph(guess.policy), np.arange(model.size)
     chosen = np.empty(count, int)
     chosen[lump] = members
-    leaving = source[lump[source] != lump[graph.indices]]
+    leaving = graph.rows[lump[graph.rows] != lump[graph.columns]]
     leaks = None if model.leaks is None else model.leaks[guess.policy]
     for better in (leaving, members[:0] if leaks is None else members[leaks]):
         chosen[lump[better]] = better
 
     graph = graph[chosen]
-    graph = csr_array((graph.data, lump[graph.indices], graph.indptr), (count, count))
-    if FloatModel(graph, members[:count], None if leaks is None else leaks[chosen]).trapped(members[:count]).any():
+    steps = Sparse(graph.starts, lump[graph.columns], graph.entries, count).csr
+    if leaks is not None and FloatModel(steps, members[:count], leaks[chosen]).trapped(members[:count]).any():
         return None
     representative = np.arange(size)
     representative[states] = states[chosen[lump]]
-    return Lumps(representative.tolist(), components_of_graph(graph, states[chosen]))
+    return Lumps(representative.tolist(), components_of_graph(steps, states[chosen]))

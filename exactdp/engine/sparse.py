@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from exactdp.engine.transitions import Array, ranges
 
 _SMALL = 64 * 64  # up to this size, multiplying the zeros costs less than skipping them
-_FEW = 800  # up to this many entries, NumPy multiplies as fast as SciPy
+_FEW = 2000  # up to this many entries, NumPy multiplies as fast as SciPy
 
 
 class Sparse:
@@ -60,4 +60,11 @@ class Sparse:
             return self.__matmul__
         if self.height * self.width <= _SMALL:
             return self.dense().dot
-        return self.__matmul__ if len(self.entries) <= _FEW else self.csr.__matmul__
+        depth = int((self.starts[1:] - self.starts[:-1]).max())
+        if depth * self.height > _FEW:
+            return self.csr.__matmul__  # type: ignore[no-any-return]
+        # Padded with zeros to one length, all the rows can be summed in one call.
+        entries, columns = np.zeros((depth, self.height), self.entries.dtype), np.zeros((depth, self.height), int)
+        places = np.arange(len(self.entries)) - self.starts[self.rows], self.rows
+        entries[places], columns[places] = self.entries, self.columns
+        return lambda x: np.vecdot(entries.T, x[columns].T)

@@ -31,10 +31,10 @@ class Transitions:
             np.array(column) for column in flat[:5]
         )
         self.size, self.row_count = mdp.size, len(self.first_edge) - 1
-        self.choices = np.diff(self.first_row)
+        self.choices = self.first_row[1:] - self.first_row[:-1]
         self.owner = np.arange(self.size).repeat(self.choices)
-        possible = self.floats != 0
-        if not possible.all() and not (kept := possible[self.probability]).all():
+        kept = (self.floats != 0).take(self.probability)
+        if not kept.all():
             self.first_edge = np.append(0, kept.cumsum())[self.first_edge]
             self.target, self.probability, self.reward = self.target[kept], self.probability[kept], self.reward[kept]
 

@@ -14,6 +14,7 @@ from exactdp.kernel.model import Rational
 from exactdp.kernel.scaling import Row
 
 _WORD_BITS = 200  # below this, the kernel is faster on Python's integers than on GMP's
+_WORTH_CANCELLING = 32  # a common factor that is this many times shorter than the denominator may stay
 _CHUNK = 256  # states between two looks at the budget
 
 
@@ -51,25 +52,29 @@ class Values:
         return sum(bottom.bit_length() for bottom in self.bottom) / len(self.bottom)
 
 
-def equation(row: Row, own: int, discount: tuple[int, int], position: Sequence[int] | dict[int, int]) -> dict[int, int]:
+def equation(row: Row, own: int, discount: tuple[int, int], position: Sequence[int]) -> dict[int, int]:
     """The left side of x(s) − γ P x = r, in integers. States whose position is negative are known, and left out."""
     scale, _, terms = row
     top, bottom = discount
     left = {own: bottom * scale}
     for w, t in terms:
-        if (j := position[t]) >= 0 and w:
-            left[j] = left.get(j, 0) - top * w
+        if (j := position[t]) in left:
+            left[j] -= top * w
+        elif j >= 0 and w:
+            left[j] = -top * w
     return left
 
 
-class Positions(dict[int, int]):
-    """Where each state stands in a block, or -1."""
-
-    def __init__(self, block: Sequence[int]) -> None:
-        super().__init__(zip(block, range(len(block))))
-
-    def __missing__(self, state: int) -> int:
-        return -1
+def equations(
+    rows: Sequence[Row], block: Sequence[int], discount: tuple[int, int], position: list[int]
+) -> list[dict[int, int]]:
+    """The left sides for a block of states. ``position`` is room to work in, with −1 for every state."""
+    for i, s in enumerate(block):
+        position[s] = i
+    matrix = [equation(rows[s], i, discount, position) for i, s in enumerate(block)]
+    for s in block:
+        position[s] = -1
+    return matrix
 
 
 class Chain:
@@ -78,6 +83,7 @@ class Chain:
     def __init__(self, components: Components, discount: Rational, budget: Budget) -> None:
         self.components, self.discount, self.budget = components, discount, budget
         self._solvers: dict[int, Solver] = {}
+        self._position: list[int] = []
         self._long = False
 
     def solve(self, rows: Sequence[Row], values: Values) -> None:
@@ -131,9 +137,8 @@ class Chain:
         tops, bottoms = values.top, values.bottom
         up, down = self.discount.numerator, self.discount.denominator
         if block[0] not in self._solvers:
-            position = Positions(block)
-            matrix = [equation(rows[s], i, (up, down), position) for i, s in enumerate(block)]
-            self._solvers[block[0]] = solver(matrix, self.budget)
+            self._position = self._position or [-1] * len(tops)
+            self._solvers[block[0]] = solver(equations(rows, block, (up, down), self._position), self.budget)
         exits = [(i, w, t) for i, s in enumerate(block) for w, t in rows[s][2] if tops[t]]
         known_bottoms = {bottoms[t] for _, _, t in exits}
         d = lcm(*known_bottoms) if exits else 1
@@ -149,5 +154,7 @@ class Chain:
 
 def _cancelled(x: list[int], extra: int, d: int) -> tuple[list[int], int]:
     """x/(extra · d), less what all of x shares with ``extra``, so that a short answer stays short."""
+    if gmpy2.gcd(extra, x[0], x[-1]).bit_length() * _WORTH_CANCELLING < extra.bit_length():
+        return x, extra * d
     shared = gmpy2.gcd(extra, *x)
     return (x, extra * d) if shared == 1 else ([entry // shared for entry in x], extra // shared * d)

@@ -19,7 +19,7 @@ from exactdp.progress import report
 
 _MARGIN = 48  # spare bits, so that chance almost never makes digits look like a fraction
 _SPARE = 16  # bits, for the small factors of d that only some unknowns show
-_SHORTEST_TRY = 600
+_SHORTEST_TRY = 2500  # bits; a shorter try costs more than it is likely to save
 _SHARE_FOR_SHORT_TRIES = 16  # of the limit, when the full length would pass it
 
 _Searches = dict[tuple[int, int], Convergents]  # by (i, d), for the denominator of d·x[i]
