@@ -151,8 +151,12 @@ def _dense(a: Sparse, *, invert: bool) -> Factors:
     lu, pivots, zero_pivot = lapack.dgetrf(a.dense().T, overwrite_a=True)
     if zero_pivot:
         return _SINGULAR
-    solve = lapack.dgetri(lu, pivots)[0].T.dot if invert else lambda b: lapack.dgetrs(lu, pivots, b, 1)[0]
-    return Factors(solve, lambda: _log2_product(lu.diagonal()))
+
+    def solve(b: Array) -> Array:
+        x: Array = lapack.dgetrs(lu, pivots, b, trans=1)[0]
+        return x
+
+    return Factors(solve(np.eye(a.height).T).dot if invert else solve, lambda: _log2_product(lu.diagonal()))
 
 
 def _sparse_lu(matrix: csr_array, ordering: str, *, wide: bool = False) -> Factors:

@@ -108,7 +108,7 @@ class FloatModel:
 
     def optimize(self, rewards: Array, policy: Array | None, sweeps: int = 0) -> Guess | None:
         """Improve a policy until floats see no gain, or give None. With no discount, it must be sure to leave."""
-        sweeps = sweeps or max(6, min(150 * self.size // (self.steps.nnz + 1), 24))  # they cost about half a solve
+        sweeps = sweeps or max(6, min(110 * self.size // (self.steps.nnz + 1), 24))  # they cost about half a solve
         one_signed = rewards.min() >= 0 or rewards.max() <= 0
         guess, tolerance = None, NOISE
         with np.errstate(all="ignore"):

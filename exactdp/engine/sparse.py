@@ -64,7 +64,7 @@ class Sparse:
         if depth * self.height > _FEW:
             return self.csr.__matmul__  # type: ignore[no-any-return]
         # Padded with zeros to one length, all the rows can be summed in one call.
-        entries, columns = np.zeros((depth, self.height), self.entries.dtype), np.zeros((depth, self.height), int)
-        places = np.arange(len(self.entries)) - self.starts[self.rows], self.rows
+        entries, columns = np.zeros((self.height, depth), self.entries.dtype), np.zeros((self.height, depth), int)
+        places = self.rows, np.arange(len(self.entries)) - self.starts[self.rows]
         entries[places], columns[places] = self.entries, self.columns
-        return lambda x: np.vecdot(entries.T, x[columns].T)
+        return lambda x: np.vecdot(entries, x[columns])

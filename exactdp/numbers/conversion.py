@@ -29,16 +29,20 @@ def for_kernel(vector: Iterable[Any], *, integers: bool = False) -> tuple[Any, .
     return vector
 
 
-class _LowestTerms:
+@numbers.Rational.register
+class _Rational:
+    """``isinstance`` remembers its verdict on a subclass of a registered class, and not on that class itself."""
+
+    __slots__ = ()
+
+
+class _LowestTerms(_Rational):
     """``Fraction`` copies a ``numbers.Rational`` as it is, which skips Python's quadratic gcd."""
 
     __slots__ = ("denominator", "numerator")
 
     def __init__(self, numerator: int, denominator: int) -> None:
         self.numerator, self.denominator = numerator, denominator
-
-
-numbers.Rational.register(_LowestTerms)
 
 
 def _fraction(numerator: Any, denominator: Any) -> Fraction:
