@@ -18,6 +18,14 @@ class Sums(NamedTuple):
     rank: Sequence[int]
 
 
+def never_negative(rows: Sequence[Row]) -> bool:
+    """No action has a negative expected reward."""
+    each = True
+    for _, reward, _ in rows:
+        each = each and reward >= 0
+    return each
+
+
 def stays_finite(row: Row, c: Sums) -> bool:
     """The action can't lead to an infinite state."""
     _, _, terms = row
@@ -52,7 +60,7 @@ def holds_at(m: Scaled, goal: Sequence[bool], minimize: bool, policy: Policy, c:
         return not c.infinite[s] and c.x[s] == 0
     if len(rows) == 0:
         return c.infinite[s]
-    if not (0 <= action < len(rows) and all([reward >= 0 for _, reward, _ in rows])):
+    if not (0 <= action < len(rows) and never_negative(rows)):
         return False
     if c.infinite[s]:
         return all([may_miss(row, c, s) for row in (rows if minimize else [rows[action]])])

@@ -53,7 +53,7 @@ theorem certified (h : accepts (scale_model m) goal minimize policy c = true) :
   have hd : (0 : Rat) < c.d := Rat.intCast_pos.2 hd
   have on s (hg : nth goal s = false) (ne : nth m s ≠ []) := by
     have := h s (lt_of_nth_ne_nil ne)
-    simp [holds_at, hg, ne, Py.all_map, -Prod.forall, Function.comp_def] at this
+    simp [holds_at, never_negative, Py.foldl_and, hg, ne, Py.all_map, -Prod.forall, Function.comp_def] at this
     exact this
   have row s (hg : nth goal s = false) (ne : nth m s ≠ []) :
       Py.get ((nth m s).map scale_action) (nth policy s) = scale_action (taken m policy s) := by
