@@ -8,10 +8,11 @@ from math import nan
 from operator import sub
 from typing import Any, NamedTuple, cast
 
-from exactdp.kernel.model import Action, Model, Rational
+from exactdp.kernel.model import Action, Model
 from exactdp.kernel.scaling import Scaled, scale_model
 from exactdp.model.draft import Draft
 from exactdp.numbers import Expression, for_kernel
+from exactdp.numbers.conversion import quick_to_read
 
 _FLOAT_BITS = 300
 
@@ -43,8 +44,7 @@ class Flat(NamedTuple):
 
     def scaled(self, numbers: Sequence[Fraction]) -> Scaled:
         """The kernel's integer form. States are made one at a time, since it reads each only once."""
-        plain: Sequence[Rational] = for_kernel(x.numerator if x.denominator == 1 else x for x in numbers)
-        return scale_model(cast(Model, self.nested(plain)))
+        return scale_model(cast(Model, self.nested(list(map(quick_to_read, for_kernel(numbers))))))
 
 
 def _grouped(items: Iterator[Any], first: Sequence[int]) -> Iterator[list[Any]]:

@@ -29,6 +29,24 @@ def for_kernel(vector: Iterable[Any], *, integers: bool = False) -> tuple[Any, .
     return vector
 
 
+class _OpenFraction(Fraction):
+    """A fraction whose parts are plain attributes. ``Fraction``'s own are properties, which cost a call each."""
+
+    __slots__ = ("denominator", "numerator")
+    numerator: int
+    denominator: int
+
+
+def quick_to_read(x: Fraction) -> Rational:
+    """The same number, for code that reads its numerator and denominator millions of times."""
+    numerator, denominator = x.as_integer_ratio()
+    if denominator == 1:
+        return numerator
+    same = _OpenFraction(_LowestTerms(numerator, denominator))  # type: ignore[call-overload]
+    same.numerator, same.denominator = numerator, denominator
+    return same  # type: ignore[no-any-return]
+
+
 @numbers.Rational.register
 class _Rational:
     """``isinstance`` remembers its verdict on a subclass of a registered class, and not on that class itself."""
