@@ -99,32 +99,38 @@ class Quotients:
         self._short_d = int(d) if d.bit_length() < self._SHORT_BITS else 0
         self._known: dict[Rational, Fraction] = {}
         self._denominators: dict[int, int] = {}  # by what cancelled, so that fractions share them
-        self._shared: dict[int, int] = {}  # by batch: a divisor of d that each gcd(x, d) divides, or d itself
-        self._credit = 2 if d.bit_length() > self._LONG_BITS else 0  # batching goes on while it mostly pays
+        self._credit = 2 if d.bit_length() > self._LONG_BITS else 0  # sharing goes on while it mostly pays
 
     def at(self, s: int) -> Fraction:
         """The s-th fraction."""
-        known = self._known.get(x := self._numerators[s])
-        if known is None:
-            short = type(x) is int and self._short_d
-            known = self._known[x] = Fraction(x, short) if short else self._reduce(x, s // self._BATCH)
-        return known
+        try:
+            return self._known[self._numerators[s]]
+        except KeyError:
+            start = s - s % self._BATCH
+            self._reduce(set(self._numerators[start : start + self._BATCH]).difference(self._known))
+            return self._known[self._numerators[s]]
 
-    def _reduce(self, x: Rational, batch: int) -> Fraction:
-        if x.denominator != 1 or x % self._d == 0:
-            return to_fraction(mpq(x) / self._d)
-        if self._credit and batch not in self._shared:
-            self._shared[batch] = self._shared_by(batch)
-        common = gcd(x.numerator, self._shared.get(batch, self._d))
-        if common not in self._denominators:
-            self._denominators[common] = int(divexact(self._d, common))
-        return _fraction(divexact(x.numerator, common), self._denominators[common])
+    def _reduce(self, batch: set[Rational]) -> None:
+        d, known, denominators = self._d, self._known, self._denominators
+        long = []
+        for x in batch:
+            if self._short_d and type(x) is int:
+                known[x] = Fraction(x, self._short_d)
+            elif x.denominator == 1 and x % d:
+                long.append(x.numerator)
+            else:
+                known[x] = to_fraction(mpq(x) / d)
+        shared = self._shared_by(long) if self._credit else d
+        for x in long:
+            if (common := gcd(x, shared)) not in denominators:
+                denominators[common] = int(divexact(d, common))
+            known[x] = _fraction(divexact(x, common), denominators[common])
 
-    def _shared_by(self, batch: int) -> int:
+    def _shared_by(self, batch: list[int]) -> int:
+        """A divisor of d that each gcd(x, d) divides."""
         product, d = mpz(1), self._d
-        for x in set(self._numerators[batch * self._BATCH : (batch + 1) * self._BATCH]):
-            if x not in self._known:
-                product = product * (x.numerator % d or 1) % d
+        for x in batch:
+            product = product * x % d
         shared: int = gcd(product, d)
         self._credit += 1 if 2 * shared.bit_length() < d.bit_length() else -1
         return shared

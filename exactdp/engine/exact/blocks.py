@@ -31,7 +31,7 @@ def solver(matrix: Matrix, budget: Budget) -> Solver:
 
     # A reward's denominator swells its whole row. Moving it to the right side keeps the coefficients short.
     divisors = [gcd(*row.values()) for row in matrix]
-    multiple = mpz(lcm(*set(divisors)))
+    multiple = lcm(*set(divisors))
     matrix = [row if g == 1 else {j: entry // g for j, entry in row.items()} for row, g in zip(matrix, divisors)]
     refinement = Refinement(matrix, budget)
     refine = refinement.solve if refinement.step else _around_last(matrix, lambda new: Refinement(new, budget).solve)
