@@ -39,7 +39,7 @@ class FloatModel:
         self.size = steps.shape[1]
         choices = np.bincount(owner)
         self.first_row = choices.cumsum() - choices
-        self._choices = int(choices[0]) if choices[0] * self.size == len(owner) and choices[0] == choices.max() else 0
+        self._rows_each = int(choices[0]) if (choices == choices[0]).all() else 0  # if all states have as many
 
     def restricted(self, rows: Array) -> "FloatModel":
         """The same states, with only these rows."""
@@ -53,8 +53,8 @@ class FloatModel:
         """Each state's largest Q-value."""
         if len(q) > 4 * self.size:
             return np.maximum.reduceat(q, self.first_row)
-        if self._choices:
-            return reduce(np.maximum, [q[a :: self._choices] for a in range(self._choices)])
+        if count := self._rows_each:
+            return reduce(np.maximum, [q[a::count] for a in range(count)])
         best: Array = q[self.first_row]
         np.maximum.at(best, self.owner, q)
         return best

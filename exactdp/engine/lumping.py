@@ -1,4 +1,4 @@
-"""A shortcut for large models with few distinct values: solve exactly for one state of each.
+"""A shortcut for large models whose values repeat, as by a symmetry: solve exactly for one state of each.
 
 Values that floats can't tell apart may still differ. Then the kernel refuses the result, and little is lost.
 """
@@ -29,10 +29,11 @@ class Lumps(NamedTuple):
 def lumps(model: FloatModel, guess: Guess, states: Array, size: int) -> Lumps | None:
     """Group the model's ``states`` by value, among ``size`` states in all."""
     order = np.argsort(guess.values)
-    differences = np.diff(guess.values[order]) / guess.sizes[order[1:]]
-    breaks = differences > _SAME
+    differences, sizes = np.diff(guess.values[order]), guess.sizes[order[1:]]
+    breaks = differences > _SAME * sizes
     count = int(np.count_nonzero(breaks)) + 1
-    if count * (_LEAST_SAVING if (breaks & (differences < _CLOSE)).any() else _LEAST_SAFE_SAVING) > model.size:
+    crowded = (breaks & (differences < _CLOSE * sizes)).any()
+    if count * (_LEAST_SAVING if crowded else _LEAST_SAFE_SAVING) > model.size:
         return None
     lump = np.empty(model.size, np.int32)
     lump[order] = np.append(0, breaks.cumsum())
