@@ -72,8 +72,8 @@ class Guide:
         if not self.exact_task:
             return self._undiscounted(self.outer(guess.policy, start), guess.policy)
         # Gaps that floats only just see suggest smaller ones. Where there are none, what looks like a tie likely is.
-        shortfall = guess.shortfall / guess.sizes[self.model.owner]
-        if ((shortfall > NOISE) & (shortfall < self._faint)).any():
+        sizes = guess.sizes[self.model.owner]
+        if ((guess.shortfall > NOISE * sizes) & (guess.shortfall < self._faint * sizes)).any():
             # A wrong policy is costly only where most states lie on loops, which make the answer long.
             alone = np.count_nonzero(np.bincount(component_numbers(self.model.graph(guess.policy).csr)) == 1)
             if 2 * alone < self.model.size:

@@ -46,6 +46,13 @@ def walk(n, moves):
     return {s: {move: action(s, move) for move in moves} for s in range(n)}
 
 
+def free_beside_costly(n):
+    """The best action in state 0 is worth exactly 0, and its rival is far behind."""
+    table = {s: {"on": (-s * 10**30, {(s + 1) % n: 1})} for s in range(n)}
+    table[0]["stay"] = (0, {0: 1})
+    return table
+
+
 def islands(count, size):
     parts = [workloads.garnet(size, seed)[0] for seed in range(count)]
     return {
@@ -66,6 +73,7 @@ MODELS = {
     "open grid with faint gaps": lambda: workloads.open_grid(36),
     "nearly symmetric": lambda: with_rewards(workloads.open_grid(12), lambda s, r: r + F(s == 1, 10**40)),
     "costs far apart": lambda: with_rewards(workloads.grid(12), lambda s, r: -(10**80) * r),
+    "free beside costly": lambda: (free_beside_costly(40), F(9, 10)),
     "queue": lambda: workloads.queue(220),
     "forest": lambda: workloads.forest(2000),
     "delivery": lambda: workloads.delivery(3, places=20, charges=15),
