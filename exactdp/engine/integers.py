@@ -21,18 +21,18 @@ def sparse_rows(rows: Sequence[dict[int, int]], width: int, kind: type = object)
 class IntegerMatrix:
     """A square matrix. A row's scale is its largest coefficient, in size.
 
-    Coefficients that aren't very long are held modulo 2^64, and so are the products: the matrix ``wraps``.
+    With ``wrap``, coefficients that aren't very long are held modulo 2^64, and so are the products.
     Otherwise they are Python's integers.
     """
 
-    def __init__(self, rows: Sequence[dict[int, int]]) -> None:
+    def __init__(self, rows: Sequence[dict[int, int]], *, wrap: bool = True) -> None:
         try:
-            exact = sparse_rows(rows, len(rows), np.int64)
+            exact = sparse_rows(rows, len(rows), np.int64 if wrap else object)
         except OverflowError:
             exact = sparse_rows(rows, len(rows))
         largest = max(int(exact.entries.max()), -int(exact.entries.min()))
         self.norm_bits = largest.bit_length() + 2  # no row's sizes sum to 4 times its scale
-        self.wraps = self.norm_bits <= _WRAPPING_BITS
+        self.wraps = wrap and self.norm_bits <= _WRAPPING_BITS
         entries = exact.entries.astype(float) if self.wraps else exact.entries
         self.scales = np.maximum.reduceat(np.abs(entries), exact.starts[:-1])
         self.normalized = exact.holding(np.asarray(entries / self.scales[exact.rows], float))

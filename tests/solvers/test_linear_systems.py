@@ -59,6 +59,27 @@ def test_refinement(shape, bits):
         assert_solves(matrix, b, refinement.solve(b))
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_refinement_with_long_coefficients_near_singularity(seed):
+    """Digits far above the base can make a 64-bit residual wrap, which gives the solution of another system."""
+    rng, n, bits = random.Random(seed), 30, 80 + seed
+    matrix = []
+    for i in range(n):
+        row = {(i + step) % n: -rng.getrandbits(bits if i == 0 else 3) - 1 for step in (-1, 1, 2)}
+        matrix.append({i: -sum(row.values()) + (2 ** (bits - 18) if i == 0 else 0), **row})
+    b = [rng.randint(-(2**200), 2**200) for _ in matrix]
+    assert_solves(matrix, b, Refinement(matrix, Budget(MAX_DIGITS)).solve(b))
+
+
+@pytest.mark.parametrize("size", [10**7, 10**40])
+def test_refinement_lowers_a_step_that_proves_too_long(size):
+    matrix = [{i: size + size // 10**7, (i + 1) % 30: -size + i, (i + 7) % 30: -i} for i in range(30)]
+    refinement, b = Refinement(matrix, Budget(MAX_DIGITS)), list(range(30))
+    refinement.step = 48
+    assert_solves(matrix, b, refinement.solve(b))
+    assert refinement.step < 48
+
+
 def test_refinement_refuses_what_floats_take_for_singular():
     ring = [{i: 10**20 + 1, (i + 1) % 30: -(10**20)} for i in range(30)]
     with pytest.raises(FloatsFail):

@@ -15,6 +15,7 @@ from exactdp.progress import report
 Solver = Callable[[Sequence[int]], tuple[list[int], int]]  # b ↦ (x, d) with A x/d = b and d > 0
 
 _SHORTEST_SHOT = 5
+_ENOUGH_BITS = 24  # for each round of refinement
 _THIN = 4  # a band this narrow fills in so little that elimination stays linear
 _DIGITS_PER_DENSE_ENTRY = 100  # what one entry of a dense solve counts for, against the limit
 
@@ -34,7 +35,11 @@ def solver(matrix: Matrix, budget: Budget) -> Solver:
     multiple = lcm(*set(divisors))
     matrix = [row if g == 1 else {j: entry // g for j, entry in row.items()} for row, g in zip(matrix, divisors)]
     refinement = Refinement(matrix, budget)
-    refine = refinement.solve if refinement.step else _around_last(matrix, lambda new: Refinement(new, budget).solve)
+    refine: Solver = refinement.solve
+    if refinement.step < _ENOUGH_BITS:
+        differences, magnifier = _around_last(matrix)
+        if (other := Refinement(differences, budget)).step > refinement.step:
+            refine = partial(_from_differences, other.solve, magnifier)
 
     def solve(b: Sequence[int]) -> tuple[list[int], int]:
         b = [entry * (multiple // g) for entry, g in zip(b, divisors)]
@@ -47,20 +52,19 @@ def solver(matrix: Matrix, budget: Budget) -> Solver:
     return solve
 
 
-def _around_last(matrix: Matrix, prepare: Callable[[Matrix], Solver]) -> Solver:
-    """Solve for the last unknown, and for the others' differences from it.
+def _around_last(matrix: Matrix) -> tuple[Matrix, int]:
+    """(A′, m), where A′ is for each unknown's difference from the last, and for the last divided by m.
 
     With a discount near 1, all the unknowns are huge and nearly equal. Floats fail on those, but not on these.
     """
     last, leaks = len(matrix) - 1, [sum(row.values()) for row in matrix]
     magnifier = max(min((row[i] // leak for i, (row, leak) in enumerate(zip(matrix, leaks)) if leak > 0), default=1), 1)
-    solve_differences = prepare([row | {last: leak * magnifier} for row, leak in zip(matrix, leaks)])
+    return [row | {last: leak * magnifier} for row, leak in zip(matrix, leaks)], magnifier
 
-    def solve(b: Sequence[int]) -> tuple[list[int], int]:
-        (*differences, level), d = solve_differences(b)
-        return [level * magnifier + difference for difference in [*differences, 0]], d
 
-    return solve
+def _from_differences(solve: Solver, magnifier: int, b: Sequence[int]) -> tuple[list[int], int]:
+    (*differences, level), d = solve(b)
+    return [level * magnifier + difference for difference in [*differences, 0]], d
 
 
 def _determinant_bits(matrix: Matrix) -> int:

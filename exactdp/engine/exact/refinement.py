@@ -18,6 +18,7 @@ from exactdp.engine.limits import Budget
 from exactdp.progress import report
 
 _MARGIN = 48  # spare bits, so that chance almost never makes digits look like a fraction
+_SAFE_BITS = 32
 _SPARE = 16  # bits, for the small factors of d that only some unknowns show
 _SHORTEST_TRY = 2500  # bits; a shorter try costs more than it is likely to save
 _SHARE_FOR_SHORT_TRIES = 16  # of the limit, when the full length would pass it
@@ -25,11 +26,15 @@ _SHARE_FOR_SHORT_TRIES = 16  # of the limit, when the full length would pass it
 _Searches = dict[tuple[int, int], Convergents]  # by (i, d), for the denominator of d·x[i]
 
 
+def _times(row: dict[int, int], x: Sequence[int]) -> int:
+    return sum([entry * x[j] for j, entry in row.items()])
+
+
 class Refinement:
     """Solves A x = b exactly, for a square integer matrix A."""
 
     def __init__(self, matrix: Matrix, budget: Budget) -> None:
-        self.n, self.budget = len(matrix), budget
+        self.rows, self.n, self.budget = matrix, len(matrix), budget
         self.matrix = IntegerMatrix(matrix)
         self.scale_bits = bits = self.matrix.scale_bits()
         self.factors = factor(self.matrix.normalized, solves=bits / 20 if bits * self.n < 2 * budget.bits else 20)
@@ -48,8 +53,22 @@ class Refinement:
 
     def solve(self, b: Sequence[int]) -> tuple[list[int], int]:
         """(x, d) with A x/d = b."""
-        if not self.step:
-            raise FloatsFail
+        while self.step:
+            try:
+                x, d = self._attempt(b)
+            except (FloatsFail, OverflowError):
+                self.step = self.step // 16 * 8  # it was measured on one vector, which may have been lucky
+                continue
+            # With long coefficients, one large digit can make the residual wrap unseen.
+            may_slip = self.matrix.wraps and self.matrix.norm_bits > _SAFE_BITS
+            if not may_slip or all(_times(row, x) == d * entry for row, entry in zip(self.rows, b)):
+                self.known_denominator = d
+                return x, d
+            self.matrix = IntegerMatrix(self.rows, wrap=False)
+            self.step = self._bits_per_round()
+        raise FloatsFail
+
+    def _attempt(self, b: Sequence[int]) -> tuple[list[int], int]:
         digits = Digits(self.matrix, self.factors.solve, self.step, b)
         margin = _MARGIN + self.matrix.norm_bits
         determinant_bits = int(self.scale_bits + self.factors.log2_determinant()) + 1
@@ -66,7 +85,6 @@ class Refinement:
                 report(f"solving {self.n:,} equations: {done:,} of at most {most:,} digits")
                 digits.extend(bits + margin + _MARGIN)
             if found := self._fractions(digits, margin, searches):
-                self.known_denominator = found[1]
                 return found
         if too_long:
             size = self.n * determinant_bits * 3 // 10
