@@ -43,7 +43,7 @@ class Module:
     def __init__(self, path: Path, modules: dict[str, "Module"]) -> None:
         self.path, self.modules, self.name = path, modules, lean_name(path.stem)
         self.names: dict[str, str] = {}  # the Lean for each global: a function, a class or a type alias
-        self.library: set[str] = set()
+        self.borrowed: set[str] = set()  # the names imported from LIBRARY
         self.fields: set[str] = set()
         self.imports = ["import Py"]
         body = without_docstring(ast.parse(path.read_text(encoding="utf-8")).body)
@@ -56,7 +56,7 @@ class Module:
 
     def fresh(self, node: ast.stmt | ast.expr | ast.arg, name: str, form: str = "[a-z][a-z0-9_]*") -> str:
         """Check a name that is being bound."""
-        if name in self.names or name in self.library or hasattr(builtins, name):
+        if name in self.names or name in self.borrowed or hasattr(builtins, name):
             raise self.refusal(node, f"shadows `{name}`")
         if not re.fullmatch(form, name):
             raise self.refusal(node, f"needs a name of the form {form}")
@@ -71,7 +71,7 @@ class Module:
             case ast.Assign([ast.Name(name)], value):
                 self.names[self.fresh(node, name, "[A-Z][A-Za-z]*")] = self.type(value)
                 return None
-            case ast.ClassDef(name, [ast.Name("NamedTuple")], [], body, []) if "NamedTuple" in self.library:
+            case ast.ClassDef(name, [ast.Name("NamedTuple")], [], body, []) if "NamedTuple" in self.borrowed:
                 fields = "".join(f"\n  {self.field(line)}" for line in without_docstring(body))
                 self.names[name] = f"{self.name}.{self.fresh(node, name, '[A-Z][A-Za-z]*')}"
                 return f"structure {name} where{fields}"
@@ -84,7 +84,7 @@ class Module:
 
     def import_name(self, node: ast.stmt, source: str, name: str) -> None:
         if f"{source}.{name}" in LIBRARY:
-            self.library.add(name)
+            self.borrowed.add(name)
             return
         package, _, stem = source.rpartition(".")
         path = self.path.with_stem(stem)
@@ -114,7 +114,7 @@ class Module:
         match node:
             case ast.Name("int" | "bool" as name):
                 return name.title()
-            case ast.BinOp(ast.Name("int"), ast.BitOr(), ast.Name("Fraction")) if "Fraction" in self.library:
+            case ast.BinOp(ast.Name("int"), ast.BitOr(), ast.Name("Fraction")) if "Fraction" in self.borrowed:
                 return "Rat"
             case ast.Name(name) if name in self.names:
                 return self.names[name]
@@ -246,7 +246,7 @@ class Module:
                 return f"({BUILTINS[name]} {self.comprehension(item, clauses, scope)})"
             case ast.Call(ast.Name(name), [argument], []) if name in BUILTINS:
                 return f"({BUILTINS[name]} {self.term(argument, scope)})"
-            case ast.Call(ast.Name("lcm"), [left, right], []) if "lcm" in self.library:
+            case ast.Call(ast.Name("lcm"), [left, right], []) if "lcm" in self.borrowed:
                 return "(Py.lcm {} {})".format(*terms(left, right))
             case ast.Call(ast.Name(name), arguments, []) if name in self.names:
                 return f"({self.names[name]}{'.mk' if name[0].isupper() else ''} {' '.join(terms(*arguments))})"

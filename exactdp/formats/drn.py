@@ -33,8 +33,10 @@ class _Header(NamedTuple):
 
 def _count(fields: dict[str, str], name: str) -> int:
     text = fields.get(name, "").strip()
+    if not text:
+        raise InvalidModel(f"{name} is missing. Put the count on the line after it.")
     if not (text.isdecimal() and len(text) < 10):
-        raise InvalidModel(f"{name} is {quoted(text) if text else 'missing'}. Put the count on the line after it.")
+        raise InvalidModel(f"{name} is {quoted(text)}. Write the count in digits alone; the limit is 999999999.")
     return int(text)
 
 

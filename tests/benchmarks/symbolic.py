@@ -11,40 +11,45 @@ from tests.benchmarks.workloads import garnet
 
 TIME_OUT = 60
 SIZES = (10, 20, 40)
+POINT = sympy.Rational(1234, 5677)  # closed forms are compared here
 
 
 def _analysed(mdp):
     """Every breakpoint, and every piece's closed forms, as SymPy objects."""
     result = sensitivity(mdp, "discount")
-    return result.breakpoints, [dict(piece.values) for piece in result.pieces]
+    return result, result.breakpoints, [dict(piece.values) for piece in result.pieces]
 
 
-def _sympy_seconds(table, policy):
+def _sympy(table, policy):
+    """The seconds that ``sympy.solve`` takes, and its closed forms at ``POINT``."""
     sympy.solve([sympy.Symbol("x") - 1])  # its lazy imports are not part of the work
     discount, v = sympy.Symbol("discount"), sympy.symbols(f"v:{len(table)}")
     chosen = {s: table[s][a] for s, a in policy.items()}
     equations = [r + discount * sum(p * v[t] for t, p in to.items()) - v[s] for s, (r, to) in chosen.items()]
     took, solution = timed(lambda: sympy.solve(equations, v))
-    assert len(solution) == len(table)
-    return took
+    return took, [solution[value].subs(discount, POINT) for value in v]
 
 
 def _peer(table, policy):
-    """The peer's time in a process of its own, or None if it runs out of time."""
+    """The same in a process of its own, or None for both if it runs out of time."""
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         try:
-            return pool.apply_async(_sympy_seconds, (table, policy)).get(TIME_OUT)
+            return pool.apply_async(_sympy, (table, policy)).get(TIME_OUT)
         except multiprocessing.TimeoutError:
-            return None
+            return None, None
 
 
 def main(seed=0):
-    heading("Sensitivity to the discount", "model", "pieces", "`sensitivity`", "`sympy.solve`, one policy", "ratio")
+    heading("Sensitivity to the discount", "model", "pieces", "`sensitivity`", "`sympy.solve`, one policy", "speed-up")
     _analysed(exactdp.MDP(*garnet(5, seed)))  # nor are these
     for size in SIZES:
         table, discount = garnet(size, seed)
-        ours, (_, pieces) = on_fresh_model(table, discount, _analysed, repeats=1)  # a repeat would hit SymPy's cache
-        theirs = _peer(table, dict(exactdp.solve(exactdp.MDP(table, discount)).policy))
+        ours, (result, _, pieces) = on_fresh_model(
+            table, discount, _analysed, repeats=1
+        )  # a repeat would hit SymPy's cache
+        piece = result.piece_at(discount)
+        theirs, their_values = _peer(table, dict(piece.policy))
+        assert theirs is None or their_values == [form.subs(result.symbol, POINT) for form in piece.values.values()]
         over = "over " * (theirs is None)
         theirs = theirs or TIME_OUT
         row(f"garnet({size})", len(pieces), ours, over + seconds(theirs), over + ratio(theirs / ours))
