@@ -4,21 +4,17 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from functools import cache, partial
 from itertools import pairwise
-from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.linalg import blas, lapack
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order
 from scipy.sparse.linalg import bicgstab, splu
 
+from exactdp.engine.compact import SINGULAR, Factors, compact_factors, log2_product, thread_pools
 from exactdp.engine.graphs import component_numbers, ordered
 from exactdp.engine.sparse import Sparse
 from exactdp.engine.transitions import Array
 
-_ONE_THREAD = 90  # up to this size BLAS starts no threads, which stall on a busy machine
-_DENSE = 180  # up to this size dense methods are quickest
-_BAND = 80  # up to this many diagonals, a band is quicker than sparse LU
 _ALWAYS_LU = 800  # up to this size, no graph fills in enough to matter
 _OWN_FACTORS = 200  # a component of this size is worth an ordering of its own
 _HUB = 1000  # neighbours of one state
@@ -27,17 +23,9 @@ _WIDEST_LU = 3000  # past this, LU is out of the question even where iteration s
 _ITERATIONS = 3000
 
 
-class Factors(NamedTuple):
-    """A matrix with entries in [-1, 1], ready for solving."""
-
-    solve: Callable[[Array], Array]
-    log2_determinant: Callable[[], float]  # an upper bound, where the method doesn't give it
-    direct: bool = True  # is each small entry of a solution accurate too?
-
-
 def factor(a: Sparse, solves: float = 1) -> Factors:
     """Factor the matrix of one component, or prepare to iterate, whichever is cheaper for this many solves."""
-    if compact := _compact(a, solves):
+    if compact := compact_factors(a, solves):
         return compact
     n, matrix = a.height, a.csr
     # LU fills in a dense square about as wide as the graph. In a random graph, that is a fifth of the states.
@@ -109,60 +97,10 @@ def _width(graph: csr_array) -> int:
     return widest
 
 
-def _log2_product(diagonal: Array) -> float:
-    return float(np.log2(np.abs(diagonal)).sum())
-
-
-_SINGULAR = Factors(lambda b: np.full(len(b), np.nan), lambda: 0)
-
-
-def _compact(a: Sparse, solves: float) -> Factors | None:
-    """LAPACK's factors, if the matrix is small, full or a narrow band. Like SuperLU's, they are the transpose's."""
-    n, many = a.height, solves > 10
-    if n <= _ONE_THREAD:
-        return _dense(a, invert=many)
-    offsets = a.columns - a.rows
-    left, right = max(-int(offsets.min()), 0), max(int(offsets.max()), 0)
-    if left + right <= _BAND:
-        return _banded(a, left, right, many=many)
-    if n > _DENSE and len(a.entries) < n * n / 10:
-        return None
-    with _thread_pools().limit(limits=1):
-        return _dense(a, invert=many and n <= _DENSE)
-
-
-def _banded(a: Sparse, left: int, right: int, *, many: bool) -> Factors:
-    """For a matrix with this many diagonals on either side of the main one."""
-    n, middle, height = a.height, left + right, left + 2 * right + 1  # pivoting needs ``right`` more diagonals
-    band = np.bincount(a.rows * (height - 1) + middle + a.columns, a.entries, n * height).reshape(n, height).T
-    lu, pivots, zero_pivot = lapack.dgbtrf(band, right, left, overwrite_ab=True)
-    if zero_pivot:
-        return _SINGULAR
-    factors = Factors(lambda b: lapack.dgbtrs(lu, right, left, b, pivots, 1)[0], lambda: _log2_product(lu[middle]))
-    if not many or (pivots != np.arange(n)).any():
-        return factors
-    # With no pivoting, the factors can be transposed back into two triangles, which halves the time of a solve.
-    places = np.add.outer(middle + height * np.arange(n), (height - 1) * np.arange(-right, left + 1))
-    upper, lower = (lu.T.take(part, mode="clip").T for part in (places[:, : right + 1], places[:, right:]))
-    return factors._replace(solve=lambda b: blas.dtbsv(right, upper, blas.dtbsv(left, lower, b, lower=1), diag=1))
-
-
-def _dense(a: Sparse, *, invert: bool) -> Factors:
-    lu, pivots, zero_pivot = lapack.dgetrf(a.dense().T, overwrite_a=True)
-    if zero_pivot:
-        return _SINGULAR
-
-    def solve(b: Array) -> Array:
-        x: Array = lapack.dgetrs(lu, pivots, b, trans=1)[0]
-        return x
-
-    return Factors(solve(np.eye(a.height).T).dot if invert else solve, lambda: _log2_product(lu.diagonal()))
-
-
 def _sparse_lu(matrix: csr_array, ordering: str, *, wide: bool = False) -> Factors:
     """SuperLU's factors. They are those of the transpose, whose columns are these rows, and need no pivoting."""
     try:
-        with _thread_pools().limit(limits=1) if wide else nullcontext():
+        with thread_pools().limit(limits=1) if wide else nullcontext():
             lu = splu(
                 matrix.T,
                 ordering,
@@ -172,19 +110,12 @@ def _sparse_lu(matrix: csr_array, ordering: str, *, wide: bool = False) -> Facto
                 options={"Equil": False, "SymmetricMode": True},
             )
     except RuntimeError:
-        return _SINGULAR
-    return Factors(lambda b: lu.solve(b, "T"), lambda: _log2_product(lu.U.diagonal()))
-
-
-@cache
-def _thread_pools() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
+        return SINGULAR
+    return Factors(lambda b: lu.solve(b, "T"), lambda: log2_product(lu.U.diagonal()))
 
 
 def _iterative(matrix: csr_array) -> Factors:
-    threads = _thread_pools()
+    threads = thread_pools()
 
     def solve(b: Array) -> Array:
         size = np.abs(b).max()
