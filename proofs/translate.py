@@ -132,14 +132,13 @@ class Module:
             case [ast.If(test, then, []) as node, *rest]:
                 condition, early = self.term(test, scope), self.block(node, then, scope)
                 return f"if {condition} then ({early}) else\n  {self.block(parent, rest, scope)}"
-            case [ast.For() as node, *rest]:
-                return f"{self.loop(node, scope)}\n  {self.block(parent, rest, scope)}"
             case [node, *rest]:
                 line, bound = self.assignment(node, scope)
                 return f"{line}\n  {self.block(parent, rest, scope | bound)}"
         raise self.refusal(parent, "has to end in a return")
 
     def assignment(self, node: ast.stmt, scope: Scope) -> tuple[str, Scope]:
+        """A ``let``, and the names that it binds."""
         match node:
             case ast.Assign([target], value):
                 pattern, bound = self.pattern(target, frozenset())
@@ -150,9 +149,11 @@ class Module:
             case ast.AugAssign(ast.Name(name) as target, operator, value) if type(operator) in ARITHMETIC:
                 total = ARITHMETIC[type(operator)].format(self.term(target, scope), self.term(value, scope))
                 return f"let {name} := {total};", frozenset([name])
+            case ast.For():
+                return self.loop(node, scope)
         raise self.refusal(node)
 
-    def loop(self, node: ast.For, scope: Scope) -> str:
+    def loop(self, node: ast.For, scope: Scope) -> tuple[str, Scope]:
         """A loop of assignments is a fold over the outer names that it changes. Its own names end with it."""
         pattern, bound = self.pattern(node.target, scope)
         lines = []
@@ -164,7 +165,7 @@ class Module:
             raise self.refusal(node)
         state = f"({', '.join(sorted(bound & scope))})" if len(bound & scope) > 1 else min(bound & scope)
         step = f"fun {state} {pattern} => {' '.join(lines)} {state}"
-        return f"let {state} := {self.iterable(node.iter, scope)}.foldl ({step}) {state};"
+        return f"let {state} := {self.iterable(node.iter, scope)}.foldl ({step}) {state};", bound & scope
 
     def pattern(self, node: ast.expr, taken: Scope) -> tuple[str, Scope]:
         """A target and the names that it binds, none of which may be ``taken``."""

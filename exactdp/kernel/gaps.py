@@ -6,7 +6,7 @@ An action's gap is a positive multiple of Q(s, a) − V(s), so only its sign has
 from collections.abc import Sequence
 
 from exactdp.kernel.model import Rational, Vector
-from exactdp.kernel.scaling import Row, dot
+from exactdp.kernel.scaling import Row
 
 
 def attains(gaps: Vector, action: int, minimize: bool) -> bool:
@@ -18,7 +18,10 @@ def is_greedy(rows: Sequence[Row], action: int, minimize: bool, unit: int, y: Ve
     """``attains`` for the gaps unit · r + Py − value. Comparing them as they come takes half the time."""
     a, holds = 0, 0 <= action < len(rows)
     for scale, reward, terms in rows:
-        q, v = unit * reward + dot(terms, y), scale * value
+        q: Rational = unit * reward
+        for w, t in terms:
+            q += w * y[t]
+        v = scale * value
         holds = holds and (q == v if a == action else q >= v if minimize else q <= v)
         a += 1  # noqa: SIM113, since enumerate is outside the subset
     return holds

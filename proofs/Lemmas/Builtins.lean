@@ -113,14 +113,22 @@ theorem foldl_counting [Inhabited α] (xs : List α) (p : Int → α → Bool) (
   | nil => simp
   | cons x xs ih => simp [ih, Nat.forall_lt_succ_left, nth, and_assoc, Int.add_assoc, Int.add_comm 1]
 
+theorem foldl_terms (terms : List (Int × Int)) (y : List Rat) (c : Rat) :
+    terms.foldl (fun c term => c + term.1 * Py.get y term.2) c = c + Scaling.dot terms y := by
+  induction terms generalizing c with
+  | nil => exact (Rat.add_zero c).symm
+  | cons term terms ih =>
+    show terms.foldl _ _ = c + terms.foldl (fun c term => c + term.1 * Py.get y term.2) (0 + term.1 * Py.get y term.2)
+    rw [ih, ih]; grind
+
 theorem is_greedy_eq {rows : List (Int × Int × List (Int × Int))} {a unit : Int} {y : List Rat} {value : Rat} :
     is_greedy rows a minimize unit y value =
       attains (rows.map fun row => unit * row.2.1 + Scaling.dot row.2.2 y - row.1 * value) a minimize := by
   rw [Bool.eq_iff_iff, attains_map, forall_mem_iff_nth]
   refine (foldl_counting rows (fun i row =>
-    let (q, v) := (unit * row.2.1 + Scaling.dot row.2.2 y, row.1 * value)
+    let (q, v) := (row.2.2.foldl (fun (c : Rat) term => c + term.1 * Py.get y term.2) (unit * row.2.1), row.1 * value)
     if Py.eq i a then Py.eq q v else if minimize then q ≥ v else q ≤ v) 0 _).trans ?_
-  simp only [Bool.and_eq_true, decide_eq_true_eq, Py.len_def, Py.eq_def, Int.zero_add, and_assoc]
+  simp only [foldl_terms, Bool.and_eq_true, decide_eq_true_eq, Py.len_def, Py.eq_def, Int.zero_add, and_assoc]
   refine and_congr_right fun _ => and_congr_right fun _ => ⟨fun h => ⟨?_, fun i hi => ?_⟩, fun ⟨_, h⟩ i hi => ?_⟩
   · have := h a.toNat (by omega); grind
   all_goals have := h i hi; grind [score]

@@ -51,6 +51,14 @@ FAITHFUL = {
     "abs": ("return abs(q) - abs(i)", "Rational"),
     "assignment is simultaneous": ("i, j = j, i - j\nreturn (i, j)", "tuple[int, int]"),
     "a loop with two totals": ("for n in ns:\n    k = i * n\n    i += j\n    j = k - i\nreturn i * 100 + j", "int"),
+    "loops nest": (
+        "for n in ns:\n    k = 1\n    for m in ns:\n        k += m * i\n        i += n\n    j += k\nreturn i * j",
+        "int",
+    ),
+    "an inner loop may change the outer one's name": (
+        "for n in ns:\n    for m in ns:\n        n += m\n    j += n\nreturn j",
+        "int",
+    ),
     "clauses nest": ("return [n * k for n in ns if n != 2 for k in range(-n) if k > 0]", "list[int]"),
     "an early return": ("if i < 0:\n    k = j\n    return k\nreturn i", "int"),
 }
@@ -173,6 +181,8 @@ def test_a_body_outside_the_subset_is_refused_with_its_line(tmp_path, body):
     [
         (function("for n in ns:\n    j += n\nreturn n"), 8),
         (function("for n in ns:\n    k = n\n    j += k\nreturn k"), 9),
+        (function("for n in ns:\n    for m in ns:\n        j += m\n    j += m\nreturn j"), 9),
+        (function("for n in ns:\n    for n in ns:\n        j += n\nreturn j"), 7),
         (function("for n in ns:\n    break\nreturn j"), 7),
         (function("for n in ns:\n    return n\nreturn j"), 7),
         (function("k = 1"), 5),
