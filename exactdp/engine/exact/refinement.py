@@ -20,7 +20,7 @@ from exactdp.progress import report
 _MARGIN = 48  # spare bits, so that chance almost never makes digits look like a fraction
 _SAFE_BITS = 32
 _SPARE = 16  # bits, for the small factors of d that only some unknowns show
-_SHORTEST_TRY = 2500  # bits; a shorter try costs more than it is likely to save
+_WORTH_A_TRY = 10**6  # bits of all unknowns together; with fewer, an early try costs more than it is likely to save
 _SHARE_FOR_SHORT_TRIES = 16  # of the limit, when the full length would pass it
 
 _Searches = dict[tuple[int, int], Convergents]  # by (i, d), for the denominator of d·x[i]
@@ -49,7 +49,7 @@ class Refinement:
         if not error < 2.0**-11:
             return 0
         most = min(48, 112 - self.matrix.norm_bits) if self.matrix.wraps else 48
-        return min(most, int(-np.log2(error + 2.0**-60) - 3)) // 8 * 8
+        return min(most, int(-np.log2(error + 2.0**-60) - 1)) // 8 * 8
 
     def solve(self, b: Sequence[int]) -> tuple[list[int], int]:
         """(x, d) with A x/d = b."""
@@ -75,21 +75,28 @@ class Refinement:
         affordable = self.budget.bits // self.n - digits.whole_bits
         too_long = determinant_bits > affordable
         longest = 2 * (affordable // _SHARE_FOR_SHORT_TRIES if too_long else max(determinant_bits, 0))
-        shortest, tries = self.known_denominator.bit_length() + _MARGIN, [longest + 256, longest]
-        while tries[-1] > max(2 * shortest, _SHORTEST_TRY):
-            tries.append(tries[-1] * 7 // 10)
         searches: _Searches = defaultdict(Convergents)
-        for bits in [shortest, *reversed(tries)]:
-            while digits.fraction_bits < bits + margin + _MARGIN:
+        for bits in self._tries(longest, margin):
+            wanted = max(bits, bits // 2 + margin) + _MARGIN
+            while digits.fraction_bits < wanted:
                 done, most = digits.fraction_bits * 3 // 10, longest * 3 // 10
                 report(f"solving {self.n:,} equations: {done:,} of at most {most:,} digits")
-                digits.extend(bits + margin + _MARGIN)
+                digits.extend(wanted)
             if found := self._fractions(digits, margin, searches):
                 return found
         if too_long:
             size = self.n * determinant_bits * 3 // 10
             raise self.budget.refusal(f"the exact answer would have about {size:.0e} digits, which is past")
         raise FloatsFail
+
+    def _tries(self, longest: int, margin: int) -> list[int]:
+        """The lengths at which to look for fractions, so that a short answer costs little."""
+        shortest, tries = self.known_denominator.bit_length() + margin, [longest + 256, longest]
+        while tries[-1] > max(2 * shortest, _WORTH_A_TRY // self.n):
+            tries.append(tries[-1] * 7 // 10)
+        if len(tries) > 2 or self.known_denominator > 1:
+            tries.append(shortest)
+        return tries[::-1]
 
     def _fractions(self, digits: Digits, margin: int, searches: _Searches) -> tuple[list[int], int] | None:
         """Find a d that makes every d·x whole to within 2^-margin.
