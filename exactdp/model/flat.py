@@ -44,7 +44,9 @@ class Flat(NamedTuple):
 
     def scaled(self, numbers: Sequence[Fraction]) -> Scaled:
         """The kernel's integer form. States are made one at a time, since it reads each only once."""
-        return scale_model(cast(Model, self.nested(list(map(quick_to_read, for_kernel(numbers))))))
+        repeated = len(self.target) > 4 * len(numbers)  # otherwise a copy costs more than it saves
+        plain = [quick_to_read(x) if repeated or x.denominator == 1 else x for x in for_kernel(numbers)]
+        return scale_model(cast(Model, self.nested(plain)))
 
 
 def _grouped(items: Iterator[Any], first: Sequence[int]) -> Iterator[list[Any]]:
