@@ -18,7 +18,7 @@ from exactdp.engine.limits import Budget
 from exactdp.progress import report
 
 _MARGIN = 48  # spare bits, so that chance almost never makes digits look like a fraction
-_SAFE_BITS = 32
+_SAFE_BITS = 32  # shorter coefficients leave a 64-bit residual ample room
 _SPARE = 16  # bits, for the small factors of d that only some unknowns show
 _WORTH_A_TRY = 10**6  # bits of all unknowns together; with fewer, an early try costs more than it is likely to save
 _SHARE_FOR_SHORT_TRIES = 16  # of the limit, when the full length would pass it
