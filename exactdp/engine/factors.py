@@ -55,8 +55,7 @@ def factor_chain(graph: Sparse) -> tuple[Callable[[Array], Array], bool]:
     order, starts, ends = ordered(component_numbers(graph.csr))
     position = np.empty(n, np.int32)
     position[order] = np.arange(n)
-    graph = graph[order]
-    system = _identity_minus(Sparse(graph.starts, position[graph.columns], graph.entries, n)).csr
+    system = _identity_minus(graph[order].renumbered(position, n)).csr
     large = ends - starts >= _OWN_FACTORS
     parts = []
     for start, end in pairwise(sorted({0, n, *starts[large], *ends[large]})):

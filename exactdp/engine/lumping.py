@@ -10,7 +10,6 @@ import numpy as np
 from exactdp.engine.components import Components
 from exactdp.engine.floats import FloatModel, Guess
 from exactdp.engine.graphs import components_of_graph
-from exactdp.engine.sparse import Sparse
 from exactdp.engine.transitions import Array
 
 _SAME = 2.0**-42  # a relative difference below this is taken for rounding
@@ -47,8 +46,7 @@ def lumps(model: FloatModel, guess: Guess, states: Array, size: int) -> Lumps | 
     for better in (leaving, members[:0] if leaks is None else members[leaks]):
         chosen[lump[better]] = better
 
-    graph = graph[chosen]
-    steps = Sparse(graph.starts, lump[graph.columns], graph.entries, count).csr
+    steps = graph[chosen].renumbered(lump, count).csr
     if leaks is not None and FloatModel(steps, members[:count], leaks[chosen]).trapped(members[:count]).any():
         return None
     representative = np.arange(size)

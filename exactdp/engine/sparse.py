@@ -39,6 +39,10 @@ class Sparse:
         """Other entries, in the same places."""
         return Sparse(self.starts, self.columns, entries, self.width)
 
+    def renumbered(self, numbers: Array, width: int) -> "Sparse":
+        """With column j moved to numbers[j]."""
+        return Sparse(self.starts, numbers[self.columns], self.entries, width)
+
     def __getitem__(self, rows: Array) -> "Sparse":
         starts, ends = self.starts[rows], self.starts[rows + 1]
         kept = ranges(starts, ends)

@@ -5,13 +5,14 @@ An action's gap is a positive multiple of Q(s, a) − V(s), so only its sign has
 
 from collections.abc import Sequence
 
+from exactdp.kernel.bellman import best
 from exactdp.kernel.model import Rational, Vector
 from exactdp.kernel.scaling import Row
 
 
 def attains(gaps: Vector, action: int, minimize: bool) -> bool:
     """``action`` earns exactly the claimed value, and no action does better."""
-    return 0 <= action < len(gaps) and gaps[action] == 0 and (min(gaps) if minimize else max(gaps)) == 0
+    return 0 <= action < len(gaps) and gaps[action] == 0 and best(gaps, minimize) == 0
 
 
 def is_greedy(rows: Sequence[Row], action: int, minimize: bool, unit: int, y: Vector, value: Rational) -> bool:

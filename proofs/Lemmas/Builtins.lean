@@ -1,4 +1,3 @@
-import Kernel.Bellman
 import Kernel.Gaps
 import Lemmas.Expect
 
@@ -95,8 +94,7 @@ theorem attains_iff {gaps : List Rat} {a : Int} : attains gaps a minimize = true
   refine and_congr_right fun h₀ => and_congr_right fun h₁ => ?_
   rw [Py.get_of_nonneg _ h₀]
   refine and_congr_right fun h₂ => ?_
-  have mem : 0 ∈ gaps := h₂ ▸ nth_mem (by omega)
-  simpa [best, List.ne_nil_of_mem mem] using best_eq_iff (minimize := minimize) mem
+  rw [best_eq_iff (h₂ ▸ nth_mem (by omega)), score_zero]
 
 /-- `attains`, for gaps that are computed from a list of actions or rows. -/
 theorem attains_map [Inhabited α] {xs : List α} {gap : α → Rat} {a : Int} : attains (xs.map gap) a minimize = true ↔

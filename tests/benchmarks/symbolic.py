@@ -44,9 +44,8 @@ def main(seed=0):
     _analysed(exactdp.MDP(*garnet(5, seed)))  # nor are these
     for size in SIZES:
         table, discount = garnet(size, seed)
-        ours, (result, _, pieces) = on_fresh_model(
-            table, discount, _analysed, repeats=1
-        )  # a repeat would hit SymPy's cache
+        # A repeat would hit SymPy's cache.
+        ours, (result, _, pieces) = on_fresh_model(table, discount, _analysed, repeats=1)
         piece = result.piece_at(discount)
         theirs, their_values = _peer(table, dict(piece.policy))
         assert theirs is None or their_values == [form.subs(result.symbol, POINT) for form in piece.values.values()]

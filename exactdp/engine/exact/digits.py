@@ -37,20 +37,22 @@ class Digits:
 
     def _rounds(self, limbs: Iterable[Array | None]) -> None:
         matrix, solve, step = self._matrix, self._solve, self._step
-        residual, target, times, magnified = self._residual, self._target, matrix.times, matrix.over_scale(step)
+        residual, target, times = self._residual, self._target, matrix.times
+        relative, magnified = matrix.over_scale(0), matrix.over_scale(step)
+        # Where even the residual wraps, floats tell how many turns it made.
+        turn = 2.0 ** (64 + step) / matrix.scales if matrix.wraps and matrix.norm_bits > 63 else None
         estimates = []
         with np.errstate(all="ignore"):
             for limb in limbs:
                 residual <<= step  # it may wrap: the next residual is small, so it comes out right all the same
                 if limb is not None:
-                    target += matrix.over_scale(0)(limb)
+                    target += relative(limb)
                     residual += limb
                 estimates.append(estimate := np.rint(solve(target)))
                 self._places.append(digit := estimate.astype(np.int64))
                 residual -= times(digit)
                 before, target = target, magnified(residual)
-                if matrix.wraps and matrix.norm_bits > 63:  # even the residual wraps, and floats tell how often
-                    turn = 2.0 ** (64 + step) / matrix.scales
+                if turn is not None:
                     target += turn * np.rint(((before - matrix.normalized @ estimate) * 2.0**step - target) / turn)
             if not np.abs(estimates).max() < 2.0**61:
                 raise FloatsFail

@@ -56,7 +56,7 @@ class Refinement:
         while self.step:
             try:
                 x, d = self._attempt(b)
-            except (FloatsFail, OverflowError):
+            except (FloatsFail, OverflowError):  # a residual in Python's integers may outgrow floats within a batch
                 self.step = self.step // 16 * 8  # it was measured on one vector, which may have been lucky
                 continue
             # With long coefficients, one large digit can make the residual wrap unseen.
