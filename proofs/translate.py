@@ -47,7 +47,8 @@ class Module:
 
     def __init__(self, path: Path, modules: dict[str, "Module"]) -> None:
         self.path, self.modules, self.name = path, modules, lean_name(path.stem)
-        self.names: dict[str, str] = {}  # the Lean for each global: a function, a class or a type alias
+        self.names: dict[str, str] = {}  # the Lean for each global: a function, a class, a type alias or a constant
+        self.siblings: dict[str, Module] = {}  # the modules that were imported whole
         self.borrowed: set[str] = set()  # the names imported from LIBRARY
         self.fields: set[str] = set()
         self.imports = ["import Py"]
@@ -61,7 +62,7 @@ class Module:
 
     def fresh(self, node: ast.stmt | ast.expr | ast.arg, name: str, form: str = "[a-z][a-z0-9_]*") -> str:
         """Check a name that is being bound."""
-        if name in self.names or name in self.borrowed or hasattr(builtins, name):
+        if name in {*self.names, *self.siblings, *self.borrowed} or hasattr(builtins, name):
             raise self.refusal(node, f"shadows `{name}`")
         if not re.fullmatch(form, name):
             raise self.refusal(node, f"needs a name of the form {form}")
@@ -73,6 +74,9 @@ class Module:
                 for alias in aliases:
                     self.import_name(node, source, self.fresh(node, alias.name, r"\w+"))
                 return None
+            case ast.Assign([ast.Name(name)], ast.Constant(int(number))) if not isinstance(number, bool):
+                self.names[name] = f"{self.name}.{self.fresh(node, name, '[A-Z][A-Z_]+')}"
+                return f"abbrev {name} : Int := {number}"
             case ast.Assign([ast.Name(name)], value):
                 self.names[self.fresh(node, name, "[A-Z][A-Za-z]*")] = self.type(value)
                 return None
@@ -97,17 +101,30 @@ class Module:
             self.names[name] = f"Py.Arrays.«{name}»"
             self.fields |= MATRIX_FIELDS
             return
-        package, _, stem = source.rpartition(".")
+        whole = source == "exactdp.kernel"
+        package, _, stem = (f"{source}.{name}" if whole else source).rpartition(".")
         path = self.path.with_stem(stem)
-        if package != "exactdp.kernel" or path == self.path or not path.exists():
+        if package != "exactdp.kernel" or stem in (self.path.stem, "arrays") or not path.exists():
             raise self.refusal(node)
         other = load(path, self.modules)
-        if name not in other.names:
+        if whole:
+            self.siblings[name] = other
+        elif name in other.names:
+            self.names[name] = other.names[name]
+        else:
             raise self.refusal(node)
-        self.names[name] = other.names[name]
         self.fields |= other.fields
         if f"import {other.name}" not in self.imports:
             self.imports.append(f"import {other.name}")
+
+    def resolve(self, node: ast.expr) -> tuple[str, str] | None:
+        """A global of this module, or ``module.name``: its own name, and its Lean."""
+        match node:
+            case ast.Name(name) if name in self.names:
+                return name, self.names[name]
+            case ast.Attribute(ast.Name(stem), name) if stem in self.siblings and name in self.siblings[stem].names:
+                return name, self.siblings[stem].names[name]
+        return None
 
     def field(self, node: ast.stmt) -> str:
         match node:
@@ -127,8 +144,8 @@ class Module:
                 return name.title()
             case ast.BinOp(ast.Name("int"), ast.BitOr(), ast.Name("Fraction")) if "Fraction" in self.borrowed:
                 return "Rat"
-            case ast.Name(name) if name in self.names:
-                return self.names[name]
+            case _ if found := self.resolve(node):
+                return found[1]
             case ast.Subscript(ast.Name("Sequence" | "list"), item):
                 return f"(List {self.type(item)})"
             case ast.Subscript(ast.Name("tuple"), ast.Tuple([_, _, *_] as items)):
@@ -224,6 +241,8 @@ class Module:
                 return "Bool.true" if value else "Bool.false"
             case ast.Constant(int(value)):
                 return str(value)
+            case _ if (found := self.resolve(node)) and found[0].isupper():
+                return found[1]
             case ast.Name(name):
                 if name not in scope:
                     raise self.refusal(node, "is not a local name that is bound here")
@@ -265,8 +284,9 @@ class Module:
                 return f"({self.term(argument, scope)} : List _)"
             case ast.Call(ast.Name("lcm"), [left, right], []) if "lcm" in self.borrowed:
                 return "(Py.lcm {} {})".format(*terms(left, right))
-            case ast.Call(ast.Name(name), arguments, []) if name in self.names:
-                return f"({self.names[name]}{'.mk' if name[0].isupper() else ''} {' '.join(terms(*arguments))})"
+            case ast.Call(function, arguments, []) if found := self.resolve(function):
+                name, lean = found
+                return f"({lean}{'.mk' if name[0].isupper() else ''} {' '.join(terms(*arguments))})"
         raise self.refusal(node)
 
 
