@@ -1,9 +1,23 @@
 """The graph of a policy's chain, where ``rows[s]`` is its action in s. A terminal state leads to itself."""
 
 from collections.abc import Iterable, Sequence
+from math import lcm
 
 from exactdp.engine.graph.components import components, recurrent_classes
+from exactdp.kernel.model import Action, Model, RandomPolicy
 from exactdp.kernel.scaling import Row
+
+
+def row_of(action: Action) -> Row:
+    """An action's positive probabilities in integers, without its reward."""
+    scale = lcm(*[p.denominator for p, _, _ in action])
+    return scale, 0, [(int(p * scale), t) for p, t, _ in action if p]
+
+
+def rows_of(model: Model, chances: RandomPolicy) -> list[Row]:
+    """A policy's chain in integers, for the engine."""
+    mixed = ([(x * p, t, 0) for x, action in zip(*own) if x for p, t, _ in action] for own in zip(chances, model))
+    return [row_of(outcomes or [(1, s, 0)]) for s, outcomes in enumerate(mixed)]
 
 
 def communicating(rows: Sequence[Row]) -> tuple[list[list[int]], list[list[int]]]:

@@ -40,7 +40,7 @@ class LongRun:
                 f"the chain has {len(recurrent):,} recurrent classes, so its long run depends on where it starts.",
                 f"{GIVE_A_START} classes (--classes) lists them.",
             )
-        return search.long_run(self.rows, recurrent, self.process.start(start or {}), max_digits)
+        return search.long_run(self.rows, recurrent, self.process.start(start or {0: Fraction(1)}), max_digits)
 
     def checked(self, start: Start | None, flow: Flow | None) -> Flow:
         """The evidence, if the kernel accepts it."""
