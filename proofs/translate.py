@@ -176,7 +176,7 @@ class Module:
                 return f"let {pattern} : {self.type(annotation)} := {self.term(value, scope)};", bound
             case ast.AugAssign(ast.Name(name) as target, operator, value) if type(operator) in ARITHMETIC:
                 total = ARITHMETIC[type(operator)].format(self.term(target, scope), self.term(value, scope))
-                return f"let {name} := {total};", frozenset([name])
+                return f"let {self.fresh(node, name)} := {total};", frozenset([name])
             case ast.For():
                 return self.loop(node, scope)
         raise self.refusal(node)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from exactdp.kernel.gaps import attains
-from exactdp.kernel.model import Policy, Ratio, Rational, Vector
+from exactdp.kernel.model import Action, Model, Policy, RandomPolicy, Ratio, Rational, Vector
 from exactdp.kernel.scaling import Row, Scaled, dot
 
 ByAction = Sequence[Vector]  # a number for each action of each state
@@ -75,3 +75,27 @@ def accepts_discounted(m: Scaled, discounts: ByAction, minimize: bool, policy: P
     """Is x/d the optimal value, and ``policy`` optimal?"""
     states = range(len(m.rows))
     return m.valid and d > 0 and all(discounted_holds_at(m, discounts, minimize, policy, x, d, s) for s in states)
+
+
+def policy_times(times: ByAction, policy: RandomPolicy) -> ByAction:
+    """The times of ``bellman.policy_model``: its one action takes the mean time, Σ π τ."""
+    return [
+        [sum([chance * time for chance, time in zip(chances, own)])] if len(own) > 0 else []
+        for own, chances in zip(times, policy)
+    ]
+
+
+def leaking_action(action: Action, kept: Rational, sink: int) -> Action:
+    """Go on as before with the chance ``kept``, and otherwise take the expected reward and go to ``sink``."""
+    if kept == 1:
+        return action
+    return [*[(kept * p, t, r) for p, t, r in action], (1 - kept, sink, sum([p * r for p, _, r in action]))]
+
+
+def leaking(model: Model, kept: ByAction, sink: int) -> Model:
+    """The model whose returns at one discount c are this one's at the discounts kept[s][a] · c.
+
+    ``sink`` is a terminal state, or the number of states, in which case it is added.
+    """
+    leaky = [[leaking_action(model[s][a], kept[s][a], sink) for a in range(len(model[s]))] for s in range(len(model))]
+    return [*leaky, []] if sink == len(model) else leaky

@@ -114,7 +114,7 @@ def relative_q_values(p: Problem, c: Claim, s: int) -> list[Ratio]:
     """In the long run, what each action earns with the next bias."""
     rows = p.model.rows[s]
     if p.kind == AVERAGE_OVER_TIME:
-        return [durations.relative_q_value(row, time, rates(c), s) for row, time in zip(rows, p.by_action[s])]
+        return [durations.relative_q_value(rows[a], p.by_action[s][a], rates(c), s) for a in range(len(rows))]
     return [long_run.relative_q_value(row, expansion(c)) for row in rows]
 
 
@@ -134,7 +134,7 @@ def q_values(p: Problem, c: Claim, k: int, s: int) -> list[Ratio]:
     if p.kind == UNTIL:
         return [until.q_value(row, p.goal, sums(c), s) for row in rows]
     if p.kind == DISCOUNTED_BY_ACTION:
-        return [durations.q_value(row, discount, c.x[0], c.d) for row, discount in zip(rows, p.by_action[s])]
+        return [durations.q_value(rows[a], p.by_action[s][a], c.x[0], c.d) for a in range(len(rows))]
     return relative_q_values(p, c, s)
 
 
@@ -143,14 +143,17 @@ def is_below(a: Ratio, b: Ratio) -> bool:
     return a[0] < 0 < b[0] if a[1] == 0 and b[1] == 0 else a[0] * b[1] < b[0] * a[1]
 
 
+def beats(a: Ratio, b: Ratio, minimize: bool) -> bool:
+    """Is a strictly better than b?"""
+    return is_below(a, b) if minimize else is_below(b, a)
+
+
 def best_among(actions: Sequence[int], q: Sequence[Ratio], minimize: bool) -> list[int]:
     """Those of the actions whose q none of the others beats."""
-    if len(actions) == 0:
-        return []
-    top = q[actions[0]]
+    top: Ratio = (1, 0) if minimize else (-1, 0)
     for a in actions:
-        top = q[a] if (is_below(q[a], top) if minimize else is_below(top, q[a])) else top
-    return [b for b in actions if not (is_below(top, q[b]) if minimize else is_below(q[b], top))]
+        top = q[a] if beats(q[a], top, minimize) else top
+    return [b for b in actions if not beats(top, q[b], minimize)]
 
 
 def greedy_actions(p: Problem, c: Claim, k: int, s: int) -> list[int]:

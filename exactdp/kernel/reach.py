@@ -63,7 +63,7 @@ def accepts(m: Scaled, goal: Sequence[bool], avoid: Sequence[bool], minimize: bo
 def q_values(m: Scaled, goal: Sequence[bool], avoid: Sequence[bool], c: Chances, s: int) -> list[Ratio]:
     """Q(s, ·) = P x/d. In a goal or an avoided state the outcome is settled, whatever comes next."""
     if goal[s] or avoid[s]:
-        return [(c.x[s], c.d) for _ in m.rows[s]]
+        return [(1 if goal[s] else 0, 1) for _ in m.rows[s]]
     return [(dot(terms, c.x), scale * c.d) for scale, _, terms in m.rows[s]]
 
 

@@ -171,27 +171,25 @@ theorem sound : Valid m ∧ 0 < c.d ∧ ChoosesUntil m (fun s => nth goal s || n
   have ⟨hd, hc⟩ := certified h
   ⟨hc.valid, Rat.intCast_pos.1 hd, hc.chooses, hc.optimal⟩
 
-theorem q_values_sound (s : Nat) : (q_values (scale_model m) goal avoid c s).length = (nth m s).length ∧
+omit h in
+theorem q_values_sound (hm : Valid m) (hd : (0 : Rat) < c.d) (s : Nat) :
+    (q_values (scale_model m) goal avoid c s).length = (nth m s).length ∧
     ∀ a < (nth m s).length, Denotes (nth (q_values (scale_model m) goal avoid c s) a)
       (reachQ (nth goal) (nth avoid) (over c.x c.d) s (nth (nth m s) a)) := by
-  have ⟨hd, hc⟩ := certified h
   simp only [q_values, Py.get_nat, nth_rows, List.map_map]
   refine ⟨by split <;> simp, fun a ha => ?_⟩
-  have hs := lt_of_nth_ne_nil (List.ne_nil_of_mem (nth_mem ha))
   split <;> rw [nth_map ha]
-  · have := hc.won s hs
-    have := hc.lost s hs
-    exact ⟨hd, by simp only [Function.comp]; grind [reachQ, over]⟩
+  · simp only [Denotes, Function.comp]; grind [reachQ]
   · have pos := scaleOf_pos (nth (nth m s) a)
     have := P_over (nth (nth m s) a) c.x c.d
-    simp only [Denotes, Function.comp, hc.valid.dot (nth_mem ha), scale_eq]
+    simp only [Denotes, Function.comp, hm.dot (nth_mem ha), scale_eq]
     exact ⟨Rat.mul_pos pos hd, by grind [reachQ, P]⟩
 
 theorem optimal_actions_sound (s : Nat) : Maximisers minimize (nth m s).length
     (fun a => reachQ (nth goal) (nth avoid) (over c.x c.d) s (nth (nth m s) a))
     (optimal_actions (scale_model m) goal avoid c s) := by
   have ⟨hd, hc⟩ := certified h
-  have ⟨length, denotes⟩ := q_values_sound h s
+  have ⟨length, denotes⟩ := q_values_sound (goal := goal) (avoid := avoid) hc.valid hd s
   intro i
   rw [optimal_actions, mem_ties_map, length]
   refine exists_congr fun a => and_congr_right fun ha => and_congr_right fun _ => ?_

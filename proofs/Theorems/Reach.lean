@@ -17,7 +17,7 @@ theorem q_values_are_Q (h : accepts (scale_model m) goal avoid minimize policy c
     (q_values (scale_model m) goal avoid c s).length = (nth m s).length ∧
     ∀ a < (nth m s).length, Denotes (nth (q_values (scale_model m) goal avoid c s) a)
       (reachQ (nth goal) (nth avoid) (over c.x c.d) s (nth (nth m s) a)) :=
-  q_values_sound h s
+  q_values_sound (certified h).2.valid (certified h).1 s
 
 /-- The reported optimal actions are exactly those with the best Q-value. -/
 theorem optimal_actions_are_maximisers (h : accepts (scale_model m) goal avoid minimize policy c = true) (s : Nat) :

@@ -37,7 +37,8 @@ class Inputs(Random):
         return self.randrange(4) if self.slips() else self.size
 
     def integer(self, name=""):
-        usual = {"d": [1, 1, 2], "horizon": [self.size - 1], "radius": [0, 1, 9]}.get(name, range(self.size))
+        usual = {"d": [1, 1, 2], "horizon": [self.size - 1], "kind": range(9), "radius": [0, 1, 9]}
+        usual = usual.get(name, range(self.size))
         return self.choice([int, int, mpz])(self.randint(-3, 3) if self.slips() else self.choice(usual))
 
     def number(self, usual=None):
@@ -65,4 +66,4 @@ class Inputs(Random):
         if get_origin(kind) is tuple:
             return tuple(self.value(item) for item in get_args(kind))
         (item,) = get_args(kind)
-        return [self.value(item) for _ in range(self.length())]
+        return [self.value(item) for _ in range(self.length() - (name in ("steps", "models")))]

@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from types import SimpleNamespace
 
 import pytest
 from gmpy2 import mpq, mpz
@@ -14,6 +15,15 @@ from fractions import Fraction
 from math import lcm
 Rational = int | Fraction
 """
+OTHER = """from typing import NamedTuple
+SEVEN = 7
+class Pair(NamedTuple):
+    left: int
+    right: int
+def less(i: int, j: int) -> int:
+    return i - j - SEVEN
+"""
+GLOBALS = "from exactdp.kernel import other\nfrom exactdp.kernel.other import SEVEN\nTWO = 2\n"
 PARAMETERS = "i: int, j: int, q: Rational, xs: Sequence[Rational], ns: Sequence[int], row: tuple[int, int, int]"
 ARGUMENTS = [
     (-7, 2, Fraction(-6, 4), [1, Fraction(1, 2), 1], [-1, -3, 2, 0], (1, 2, 3)),
@@ -30,6 +40,7 @@ def function(body, result="Rational", name="f"):
 def kernel_of(folder, source):
     (folder / "kernel").mkdir()
     (folder / "kernel" / "sample.py").write_text(HEADER + source, encoding="utf-8")
+    (folder / "kernel" / "other.py").write_text(OTHER, encoding="utf-8")
     return folder / "kernel"
 
 
@@ -62,6 +73,10 @@ FAITHFUL = {
     "clauses nest": ("return [n * k for n in ns if n != 2 for k in range(-n) if k > 0]", "list[int]"),
     "a tuple of a sequence": ("return [n + len(tuple(xs)) for n in tuple([k * i for k in ns])]", "list[int]"),
     "a star joins sequences": ("return [*xs, 0, *[q * x for x in xs], q]", "list[Rational]"),
+    "a constant is an int": ("return [TWO - SEVEN, q * other.SEVEN, xs[TWO], i // TWO]", "list[Rational]"),
+    "constants compare": ("return [j == TWO, i in [TWO, other.SEVEN]]", "list[bool]"),
+    "a module's function": ("less = other.less(i, j)\nreturn other.less(less, TWO)", "int"),
+    "a module's class": ("pair: other.Pair = other.Pair(i, j)\nreturn pair.left - pair.right", "int"),
     "an early return": ("if i < 0:\n    k = j\n    return k\nreturn i", "int"),
 }
 
@@ -71,10 +86,12 @@ def faithful(lake, tmp_path_factory):
     """For each case, Python's results and Lean's."""
     folder, names = tmp_path_factory.mktemp("faithful"), {case: f"f{k}" for k, case in enumerate(FAITHFUL)}
     source = "".join(function(*FAITHFUL[case], name) for case, name in names.items())
-    python = {}
+    other = {}
+    exec(OTHER, other)
+    python = {"other": SimpleNamespace(**other), "SEVEN": other["SEVEN"], "TWO": 2}
     exec(HEADER + source, python)
     calls = [(f"Kernel.Sample.{name}", arguments) for name in names.values() for arguments in ARGUMENTS]
-    lean = iter(call_twins(lake, kernel_of(folder, source), calls, folder))
+    lean = iter(call_twins(lake, kernel_of(folder, GLOBALS + source), calls, folder))
     return {case: [(as_json(python[name](*each)), next(lean)) for each in ARGUMENTS] for case, name in names.items()}
 
 
@@ -105,6 +122,8 @@ ILL_TYPED = {
     "a fraction as an index": ("return xs[q]", "Rational"),
     "floor division of a fraction": ("return q // 2", "Rational"),
     "a fraction as an int": ("return q", "int"),
+    "a constant as a condition": ("return 1 if TWO else 0", "int"),
+    "calling a constant": ("return other.SEVEN(i)", "int"),
 }
 
 
@@ -113,7 +132,8 @@ def rejected(lake, tmp_path_factory):
     """The cases in whose translation Lean finds an error."""
     folder, cases = tmp_path_factory.mktemp("ill_typed"), ["well typed", *ILL_TYPED]
     bodies = [("return i", "int"), *ILL_TYPED.values()]
-    source = one_file(kernel_of(folder, "".join(function(*body, f"f{k}") for k, body in enumerate(bodies))))
+    functions = "".join(function(*body, f"f{k}") for k, body in enumerate(bodies))
+    source = one_file(kernel_of(folder, GLOBALS + functions))
     lines = re.findall(r"Twins\.lean:(\d+):\d+: error", run_lean(lake, source, folder).stdout)
     before = ["\n".join(source.splitlines()[: int(line)]) for line in lines]
     return {cases[int(re.findall(r"^def f(\d+)", text, re.MULTILINE)[-1])] for text in before}
@@ -207,7 +227,40 @@ def test_a_body_outside_the_subset_is_refused_with_its_line(tmp_path, body):
         ("from exactdp.model import MDP", 5),
         ("from exactdp.kernel.missing import f", 5),
         ("from exactdp.kernel.sample import f", 5),
-        ("LIMIT = 3", 5),
+        ("from exactdp.kernel import missing", 5),
+        ("from exactdp.kernel import sample", 5),
+        ("from exactdp.kernel import arrays", 5),
+        ("from exactdp.kernel import other as another", 5),
+        ("from exactdp import kernel", 5),
+        ("LIMIT = 0.5", 5),
+        ("LIMIT = True", 5),
+        ("LIMIT = -1", 5),
+        ("LIMIT = 1 + 2", 5),
+        ("LIMIT: int = 3", 5),
+        ("limit = 3", 5),
+        ("LOW = HIGH = 3", 5),
+        (GLOBALS + "TWO = 3", 8),
+        (GLOBALS + "SEVEN = 8", 8),
+        (GLOBALS + "other.SEVEN = 8", 8),
+        (GLOBALS + "def f(other: int) -> int:\n    return 1", 8),
+        (GLOBALS + function("return 1", name="other"), 8),
+        (function("return TWO") + GLOBALS, 6),
+        *[
+            (GLOBALS + function(body), 9)
+            for body in [
+                "TWO = 3\nreturn TWO",
+                "TWO += 1\nreturn TWO",
+                "other = 1\nreturn other",
+                "return [other for other in ns]",
+                "return other",
+                "return other.less",
+                "return other.left",
+                "return other.EIGHT",
+                "return other.missing(i)",
+                "return other.less(i, j=j)",
+                "return less(i, j)",
+            ]
+        ],
         ("print(1)", 5),
         ("class Point:\n    x: int", 5),
         ("from typing import NamedTuple\nclass Point(NamedTuple):\n    x: int = 0", 7),
@@ -230,6 +283,7 @@ def test_no_stale_translation_is_left(tmp_path):
     kernel = kernel_of(tmp_path, function("return 41"))
     translate(kernel, tmp_path)
     (tmp_path / "Kernel" / "Removed.lean").touch()
+    (kernel / "other.py").unlink()
     (kernel / "sample.py").write_text(HEADER + function("return 42"))
     translate(kernel, tmp_path)
     (only,) = (tmp_path / "Kernel").iterdir()
