@@ -15,19 +15,21 @@ Ints = NDArray[Any]  # one dimension, of int64 or of Python's integers
 _LIMIT = 2**63
 
 
-def _room(a: Ints) -> int:
-    """A bound on 64-bit entries. Python's integers stay what they are. Every array passes here, so no float does."""
-    if a.ndim == 1 and a.dtype == np.int64:
-        return max(int(a.max(initial=0)), -int(a.min(initial=0)))
-    if a.ndim == 1 and a.dtype == object and set(map(type, a.tolist())) <= {int}:
-        return _LIMIT
+def _exact(a: Ints) -> Ints:
+    """Every array passes here, so no float does."""
+    if a.ndim == 1 and (a.dtype == np.int64 or (a.dtype == object and set(map(type, a.tolist())) <= {int})):
+        return a
     raise TypeError("the kernel takes flat arrays of int64 or of Python's integers")
+
+
+def _room(a: Ints) -> int:
+    """A bound on 64-bit entries. Python's integers stay what they are."""
+    return _LIMIT if _exact(a).dtype == object else max(int(a.max(initial=0)), -int(a.min(initial=0)))
 
 
 def magnitude(a: Ints) -> int:
     """The largest absolute value, or 0."""
-    room = _room(a)
-    return max(map(abs, a.tolist()), default=0) if a.dtype == object else room
+    return max(map(abs, _exact(a).tolist()), default=0) if a.dtype == object else _room(a)
 
 
 def _holding(bound: int, a: Ints) -> Ints:
@@ -91,24 +93,24 @@ def affine(a: Ints, factor: int, offset: int, divisor: int) -> Ints:
 
 def where(flags: Ints, a: Ints, b: Ints) -> Ints:
     """a where the flag is positive, and b elsewhere."""
-    if len(flags) != len(a):
+    if not len(flags) == len(a) == len(b):
         raise ValueError("the arrays differ in length")
-    return np.where(_holding(_room(flags), flags) > 0, *_aligned(a, b))
+    return np.where(_exact(flags) > 0, _exact(a), _exact(b))
 
 
 def at_most(a: Ints, b: Ints) -> bool:
     """a and b are equally long, and a ≤ b everywhere."""
-    return len(a) == len(b) and bool(np.less_equal(*_aligned(a, b)).all())
+    return len(a) == len(b) and bool(np.less_equal(_exact(a), _exact(b)).all())
 
 
 def take(a: Ints, places: Ints) -> Ints:
     """a[i], for each i in ``places``."""
-    return _holding(_room(a), a)[_indices(places, len(a))]
+    return _exact(a)[_indices(places, len(a))]
 
 
 def maxima(a: Ints, starts: Ints) -> Ints:
     """The maximum of each run a[starts[i]:starts[i + 1]], and 0 for an empty one."""
-    return _reduced(np.maximum, _holding(_room(a), a), starts)
+    return _reduced(np.maximum, _exact(a), starts)
 
 
 class Matrix:
