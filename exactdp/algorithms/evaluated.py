@@ -109,7 +109,7 @@ class Undiscounted(Relative):
         return [internal(self.solution.value_at(s)) for s in self.ops.states]
 
     def q(self, s: int) -> list[Number]:
-        return list(map(internal, self.solution.q_at(s, self.ops.mdp)))
+        return list(map(internal, self.solution.q_at(s)))
 
     @cached_property
     def is_trapped(self) -> bool:

@@ -10,7 +10,6 @@ from exactdp.algorithms.evaluated import evaluate
 from exactdp.algorithms.operators import Actions, external
 from exactdp.algorithms.steps import Choice, Step, steps_in
 from exactdp.algorithms.trace import Trace
-from exactdp.criteria.result import named_actions
 from exactdp.display import Displayable
 from exactdp.document.figures import Figures
 from exactdp.errors import TooLarge, quoted
@@ -128,7 +127,7 @@ class Run(Displayable):
         last = self.steps[-1].figures()
         if not self.trace.chooses:
             return last
-        greedy = named_actions(self.mdp, self.trace.ops.criterion, self.trace.final_best)
+        greedy = self.mdp.numbered.named_actions(self.trace.final_best)
         return last._replace(parts={**last.parts, "q_values": self.q_values}, actions=greedy)
 
     @cached_property

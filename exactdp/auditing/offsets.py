@@ -68,7 +68,8 @@ def _by_equation(question: Question, correct: CorrectAnswer, parts: Sequence[Jud
 
     def gain_in_best(s: int, q: Callable[[int, Number], Number]) -> Number:
         """How far the best Q-value moves, among the actions that keep the gain."""
-        own = [(a, mpq(x)) for a, x in enumerate(solution.q_at(s)) if _mean(rows[s][a], gain) == gain[s]]
+        exact = solution.q_at(s) if question.followed is None else [middle(bias(s))]  # a policy has no choice
+        own = [(a, mpq(x)) for a, x in enumerate(exact) if _mean(rows[s][a], gain) == gain[s]]
         return best(q(a, x) for a, x in own) - best(x for _, x in own)
 
     given = {key: x.number for part in parts for key, x in part.figures.items() if is_finite(x.number)}

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from exactdp.algorithms import policy_evaluation, value_iteration
 from exactdp.auditing.answers import Answers
 from exactdp.auditing.intervals import Undecided, point, shown
-from exactdp.auditing.questions import Question, Stage, step_model
+from exactdp.auditing.questions import Question, Stage
 from exactdp.bounds import tightening
 from exactdp.criteria import Solution, answer
 from exactdp.criteria.evaluation import follow
@@ -69,14 +69,12 @@ class Reference:
         elif exactly:
             limit = self.max_digits
             solution = answer(mdp, criterion, limit) if policy is None else follow(mdp, criterion, policy, limit)
-            yield _solved(question, solution, policy is None)
+            yield _solved(solution)
         else:
             guess = {} if own is not None else self._guess.guess() if self._guess else {"q_values": True}
             for bracket in tightening(mdp, criterion, policy, max_digits=self.max_digits, **guess):
                 exact = bracket.solution
-                yield (
-                    _bounded(bracket, criterion.minimize) if exact is None else _solved(question, exact, policy is None)
-                )
+                yield (_bounded(bracket, criterion.minimize) if exact is None else _solved(exact))
 
     def after_sweep(self, k: Stage) -> CorrectAnswer:
         """The Q-values and actions that the values of sweep k lead to, which is how some books read "after sweep k"."""
@@ -91,17 +89,15 @@ def _frozen(policy: Policy | Plan | None) -> object:
     return None if policy is None else tuple([(s, *chances.items()) for s, chances in policy.items()])
 
 
-def _solved(question: Question, solution: Solution, is_optimum: bool) -> CorrectAnswers:
-    offered = cache(lambda: question.criterion.reduced(question.mdp)[0])  # a policy's own model has one action
-
+def _solved(solution: Solution) -> CorrectAnswers:
     @cache
     def at(k: Stage) -> CorrectAnswer:
         stage = solution if k is None else solution.stages[k]
         bias = stage.columns.get("bias")
         return CorrectAnswer(
             cache(lambda s: point(stage.value_at(s))),
-            cache(lambda s: list(map(point, stage.q_at(s, None if is_optimum else step_model(offered(), k))))),
-            cache(stage.best_at if is_optimum else lambda s: stage.greedy_at(s, step_model(offered(), k))),
+            cache(lambda s: list(map(point, stage.q_at(s)))),
+            cache(stage.best_at),
             bias and cache(lambda s: point(bias(s))),
             solution,
         )

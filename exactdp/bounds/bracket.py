@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from exactdp.criteria import Criterion, Solution
@@ -108,12 +107,8 @@ class Exact(Bracket):
     def value_at(self, s: int) -> Interval:
         return point(self.solution.value_at(s))
 
-    @cached_property
-    def _offered(self) -> MDP | None:
-        return None if self.followed is None else self.criterion.reduced(self.mdp)[0]
-
     def q_at(self, s: int) -> list[Interval] | None:
-        return None if self.criterion.horizon == 0 else list(map(point, self.solution.q_at(s, self._offered)))
+        return None if self.criterion.horizon == 0 else list(map(point, self.solution.q_at(s)))
 
     def is_decided(self, s: int) -> bool:
         return bool(self.policies) and len(self.solution.best_at(s)) <= 1

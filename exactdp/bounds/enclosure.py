@@ -11,7 +11,6 @@ from gmpy2 import mpz
 from exactdp.bounds.bracket import Bracket, Exact, has_bounds
 from exactdp.bounds.ladder import is_small, tightening
 from exactdp.criteria import MAX_DIGITS, Certificate, Criterion, Question, read_question
-from exactdp.criteria.evaluation import Evaluation
 from exactdp.criteria.questions import for_plan
 from exactdp.criteria.result import roles_of
 from exactdp.criteria.solving import directed
@@ -69,7 +68,7 @@ class Enclosure(Displayable):
         elif followed is None:
             bracket = Exact(mdp, criterion, None, criterion.checked(mdp, evidence))
         else:
-            bracket = Exact(mdp, criterion, followed, Evaluation.checked(mdp, criterion, followed, evidence).solution)
+            bracket = Exact(mdp, criterion, followed, criterion.checked(mdp, evidence, followed))
         assert certificate.precision is not None
         return Enclosure(bracket, *certificate.precision)
 

@@ -11,9 +11,10 @@ from exactdp.certificates.naming import BY_RADIUS, QUESTION_KEYS, Reader, Writer
 from exactdp.certificates.options import read_options, written_options
 from exactdp.certificates.stored import SOLVE_AGAIN, require_version, stored_integer, stored_list
 from exactdp.certificates.verification import Claim
-from exactdp.criteria import Certificate, Result
+from exactdp.criteria import Certificate, Solution
+from exactdp.criteria.claims import WHOLE_VECTORS
+from exactdp.criteria.criterion import Asked
 from exactdp.criteria.evaluation import Evaluation
-from exactdp.criteria.result import WHOLE_VECTORS
 from exactdp.engine.evidence import Evidence
 from exactdp.errors import InvalidArgument, InvalidModel, error_context, quoted
 from exactdp.formats.contents import actions_as_text, names_as_text
@@ -70,7 +71,7 @@ def save_certificate(
     if isinstance(result, SelfCertifying):
         write_text(path, json_text(result.certificate_document()))
         return
-    if isinstance(result, Result | Evaluation | Enclosure):
+    if isinstance(result, Solution | Evaluation | Enclosure):
         content = _written(result)
     elif isinstance(claim := getattr(result, "certificate", None), Claim):
         content = written_claim(result.mdp, claim)
@@ -82,7 +83,7 @@ def save_certificate(
     write_text(path, json_text(header | content | {"actions": actions}))
 
 
-def _written(result: Result | Evaluation | Enclosure) -> dict[str, Any]:
+def _written(result: Solution | Evaluation | Enclosure) -> dict[str, Any]:
     criterion, policies, vectors, d, followed, precision = result.certificate
     writer = Writer(result.mdp, result.model)
     divisor = d if d < 1 << _SHORT_BITS and not is_of_bounds(vectors) else 1  # bounds must stay whole
@@ -150,8 +151,7 @@ def _read_certificate(mdp: MDP, document: dict[str, Any], reader: Reader) -> Cer
         with error_context("followed"):
             followed = criterion.read_policy(mdp, reader.followed(document["followed"], mdp).named(mdp))
 
-    model, asked = (mdp, criterion) if followed is None or of_bounds else criterion.of_policy(mdp, followed)
-    if (model := asked.checked_model(model)) is not mdp:
+    if (model := Asked(mdp, criterion, None if of_bounds else followed).model) is not mdp:
         reader = Reader(mdp, model)
     by_radius = document["criterion"] == BY_RADIUS
     names = vector_names(criterion) if of_bounds else criterion.vector_names()

@@ -53,4 +53,4 @@ def verify(mdp: Models, certificate: Certificate | Claim) -> Any:
         if followed is None:
             solution: Solution = criterion.checked(mdp, certificate.evidence)
             return solution
-        return Evaluation.checked(mdp, criterion, followed, certificate.evidence)
+        return Evaluation(criterion.checked(mdp, certificate.evidence, followed))

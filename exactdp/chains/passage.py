@@ -13,7 +13,8 @@ from exactdp.chains.process import may_end, process_of
 from exactdp.chains.results import ChainResult
 from exactdp.chains.variance import Variance
 from exactdp.criteria import MAX_DIGITS, Solution
-from exactdp.criteria.result import first_accepted
+from exactdp.criteria.criterion import Asked
+from exactdp.criteria.solving import first_accepted
 from exactdp.criteria.until import Until
 from exactdp.document.blocks import Block, Equation, Working, listed
 from exactdp.document.figures import Figures
@@ -137,5 +138,5 @@ def passage_times(
     given, notes = read_followed(mdp, policy)
     with gc_paused():
         chain, until = _timing(mdp, states, followed := Policy.read(mdp, given))
-        solution = first_accepted(chain, until, until.search(chain, max_digits))
+        solution = first_accepted(Asked(chain, until), max_digits)
         return PassageTimes(mdp, states, followed, solution, (*mdp.notes, *notes))

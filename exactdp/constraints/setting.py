@@ -10,7 +10,8 @@ from exactdp.chains.following import with_any_reward
 from exactdp.chains.graph import distances
 from exactdp.chains.process import Process, Start, weighted
 from exactdp.criteria import MAX_DIGITS, Criterion
-from exactdp.criteria.result import first_accepted
+from exactdp.criteria.criterion import Asked
+from exactdp.criteria.solving import first_accepted
 from exactdp.criteria.timed_average import in_ticks
 from exactdp.criteria.until import Until
 from exactdp.document.figures import phrase
@@ -94,7 +95,7 @@ class Setting:
         onward = [[{t for p, t, _ in action if p} for action in own] for own in self.model.numbered.kernel_model]
         ends = self.criterion.goal if isinstance(self.criterion, Until) else self._absorbing(onward)
         unpaid, until = self.model.replace(reward=NO_REWARD, minimize=True), Until(True, ends)
-        ending = first_accepted(unpaid, until, until.search(unpaid, max_digits))  # finite where some policy ends
+        ending = first_accepted(Asked(unpaid, until), max_digits)  # finite where some policy ends
         lost = {s for s in range(len(onward)) if ending.value_at(s)}
         for s in sorted(lost.intersection(self.start)):
             raise InvalidArgument(

@@ -1,8 +1,8 @@
-"""One module for each criterion: its question, its search, its call to the kernel, and its explanation."""
+"""One module for each criterion: its question, its search and its explanation."""
 
 from exactdp.criteria.criterion import Certificate, Criterion
 from exactdp.criteria.questions import CRITERIA, Question, read_question
-from exactdp.criteria.result import Result, Solution, Stage
+from exactdp.criteria.result import Solution, Stage
 from exactdp.criteria.solving import answer, solve, solve_average, solve_reach, solve_until
 from exactdp.engine.limits import MAX_DIGITS
 
@@ -12,7 +12,6 @@ __all__ = [
     "Certificate",
     "Criterion",
     "Question",
-    "Result",
     "Solution",
     "Stage",
     "answer",

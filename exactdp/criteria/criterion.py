@@ -4,21 +4,28 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import cached_property
+from itertools import cycle
 from typing import Any, ClassVar, NamedTuple
 
 from exactdp.engine.evidence import Evidence
 from exactdp.errors import Rejected
 from exactdp.kernel.model import Vector
-from exactdp.model import MDP
+from exactdp.memory import gc_paused
+from exactdp.model import END, MDP, State
+from exactdp.model.derived import named_like
 from exactdp.model.mdp import objective, require_stationary
-from exactdp.model.policies import Plan, Policy, following
+from exactdp.model.policies import Plan, Policy, action_names_under
+from exactdp.model.stages import TimeVarying
 from exactdp.numbers import abbreviated
+from exactdp.trusted.flat import Stored
+from exactdp.trusted.questions import Posed, Question
 
 
-class Criterion(ABC):
+class Criterion(Question, ABC):
     """A question about a model, by the numbers of its states. Each kind is a frozen dataclass.
 
-    Its fields are the whole question, and a certificate stores exactly those. The others keep the defaults here.
+    Its fields are the whole question, and a certificate stores exactly those.
     """
 
     name: ClassVar[str]  # in certificates and JSON
@@ -27,25 +34,21 @@ class Criterion(ABC):
     greedy_is_optimal: ClassVar[bool] = True  # or else a mix of tied actions may loop for ever
     discounts_by_action: ClassVar[bool] = False  # each by its duration, and ``discount`` plays no part
 
-    minimize: bool
-    discount: Fraction = Fraction(1)
-    horizon: int | None = None
-    terminal_values: Vector = ()
-    waiting: frozenset[int] = frozenset()
-    goal: frozenset[int] = frozenset()
-    avoid: frozenset[int] = frozenset()
-
     @abstractmethod
     def vector_names(self) -> Sequence[str]:
         """What the evidence holds."""
 
     @abstractmethod
     def search(self, model: MDP, max_digits: int) -> Iterator[Evidence]:
-        """Evidence for the kernel to try on ``checked_model``. Nothing rests on its being right."""
+        """Evidence for the kernel to try on the model that it reads. Nothing rests on its being right."""
 
     @abstractmethod
-    def checked(self, mdp: MDP, evidence: Evidence) -> Any:
-        """The result, if the kernel accepts the evidence."""
+    def result_type(self) -> type[Any]:
+        """The kind of ``Solution`` that shows the answer."""
+
+    def checked(self, mdp: MDP, evidence: Evidence, followed: Policy | Plan | None = None) -> Any:
+        """The optimum, or the value of a policy that is ``followed``, if the kernel accepts the evidence."""
+        return self.result_type()(Asked(mdp, self, followed), evidence)
 
     @abstractmethod
     def quantity(self, mdp: MDP, most: int = 8) -> str:
@@ -89,20 +92,59 @@ class Criterion(ABC):
 
     def checked_model(self, mdp: MDP) -> MDP:
         """The model that the kernel reads. It keeps the numbers of states and actions, and may add states."""
-        return mdp
+        return Asked(mdp, self).model
 
     def reduced(self, mdp: MDP) -> tuple[MDP, "Criterion"]:
         """A model with the same actions, and a question of it, for which every policy has the same values."""
-        return self.checked_model(mdp), self
+        asked = Asked(mdp, self)
+        return asked.model, asked.plain
+
+    def as_posed(self, posed: Posed) -> "Criterion":
+        """The question about the model that the kernel reads."""
+        return self
 
     def read_policy(self, mdp: MDP, given: object, what: str = "policy") -> Policy | Plan:
         """A policy whose value can be asked for."""
         return Policy.read(mdp, given, what)
 
-    def of_policy(self, mdp: MDP, policy: Policy | Plan) -> tuple[MDP, "Criterion"]:
-        """A model and a question whose optimum is the policy's value."""
-        model, asked = self.reduced(mdp)
-        return following(model, policy), asked
+
+class Paid(NamedTuple):
+    """Where a terminal state waits for the horizon, once it has paid its payoff."""
+
+    state: State
+
+    def __str__(self) -> str:
+        return f"{self.state} (paid)"
+
+
+class Asked:
+    """A question as the kernel takes it, and with names again, for the search and for explanations."""
+
+    def __init__(self, mdp: MDP, criterion: Criterion, followed: Policy | Plan | None = None) -> None:
+        self.mdp, self.criterion, self.followed = mdp, criterion, followed
+        policies = [followed] if isinstance(followed, Policy) else followed or ()
+        with gc_paused():
+            self.posed = Posed([step.numbered for step in mdp.steps or [mdp]], criterion, policies)
+
+    @cached_property
+    def model(self) -> MDP:
+        """What the kernel reads. Where a policy is followed, that is each state's one action."""
+        mdp, posed = self.mdp, self.posed
+        if posed.models == posed.steps:
+            return mdp
+        paid = [Paid(mdp.states[s]) for s in sorted(self.criterion.waiting)]
+        named: dict[Stored, MDP] = {}
+        for step, stored, policy in zip(cycle(mdp.steps or [mdp]), posed.models, cycle(posed.policies or [{}])):
+            if stored not in named:
+                added = [END] * (stored.size > step.numbered.size + len(paid)) + paid
+                named[stored] = named_like(step, stored, action_names_under(step, policy), added)
+        steps = [named[stored] for stored in posed.models]
+        return TimeVarying.of(steps) if mdp.steps or len(steps) > 1 else steps[0]
+
+    @cached_property
+    def plain(self) -> Criterion:
+        """The question about that model which has the same answer."""
+        return self.criterion.as_posed(self.posed)
 
 
 class Certificate(NamedTuple):

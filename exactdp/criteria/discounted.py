@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
 from exactdp.criteria.criterion import Criterion
@@ -14,8 +13,7 @@ from exactdp.document.working import expected_rewards, known, lookahead
 from exactdp.engine.discounted import candidates
 from exactdp.engine.evidence import Evidence
 from exactdp.errors import Rejected
-from exactdp.kernel import discounted
-from exactdp.kernel.model import Ratio, Vector
+from exactdp.kernel import questions as kinds
 from exactdp.model import MDP
 
 
@@ -24,6 +22,7 @@ class Discounted(Criterion):
     """The evidence is a fixed point of the Bellman operator."""
 
     name = "discounted"
+    kind = kinds.DISCOUNTED
 
     minimize: bool
     discount: Fraction
@@ -40,8 +39,8 @@ class Discounted(Criterion):
     def search(self, model: MDP, max_digits: int) -> Iterator[Evidence]:
         return candidates(model, self.discount, self.minimize, max_digits)
 
-    def checked(self, mdp: MDP, evidence: Evidence) -> "DiscountedSolution":
-        return DiscountedSolution(mdp, self, evidence)
+    def result_type(self) -> type[Solution]:
+        return DiscountedSolution
 
     def quantity(self, mdp: MDP, most: int = 8) -> str:
         return f"expected discounted {sum_word(mdp)}, {at_discount(self)}"
@@ -52,27 +51,6 @@ class Discounted(Criterion):
 
 class DiscountedSolution(Solution):
     """The optimum for a discount below 1."""
-
-    @cached_property
-    def _claim(self) -> tuple[Vector, int]:
-        return self.certificate.vectors["values"], self.certificate.denominator
-
-    def _accepts(self) -> bool:
-        asked = self.criterion
-        return discounted.accepts(self._scaled, asked.discount, asked.minimize, self._policy, *self._claim)
-
-    @cached_property
-    def _future(self) -> discounted.Future:
-        return discounted.future(self.criterion.discount, *self._claim)
-
-    def _holds_at(self, s: int) -> bool:
-        return discounted.holds_at(self._scaled, self.criterion.minimize, self._policy, self._claim[0], self._future, s)
-
-    def ratios_at(self, model: MDP, s: int) -> Sequence[Ratio]:
-        return discounted.q_values(model.numbered.scaled, self.criterion.discount, *self._claim, s)
-
-    def best_at(self, s: int) -> Sequence[int]:
-        return discounted.optimal_actions(self._scaled, self.criterion.discount, *self._claim, s)
 
     def explanation(self) -> Iterator[Block]:
         yield "Put these values into Q(s, a) = r + γ Σ p V(next state)."

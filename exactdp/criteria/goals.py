@@ -1,22 +1,12 @@
 """What the questions about a goal share."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
-from exactdp.criteria.result import Result
+from exactdp.criteria.result import Solution
 from exactdp.document.blocks import Table, listed
 from exactdp.errors import InvalidArgument, Rejected
 from exactdp.model import END, MDP
 from exactdp.model.goals import select
-
-
-def flags(mdp: MDP, states: Collection[int]) -> tuple[bool, ...]:
-    """A set of states, as the kernel takes it."""
-    return tuple(map(states.__contains__, range(mdp.numbered.size)))
-
-
-def goal_and_avoid(result: Result) -> tuple[Sequence[bool], Sequence[bool]]:
-    """The two sets of a result's question, as the kernel takes them."""
-    return flags(result.model, result.criterion.goal), flags(result.model, result.criterion.avoid)
 
 
 def names(mdp: MDP, states: Collection[int]) -> list[str]:
@@ -45,6 +35,6 @@ def require_nameable(mdp: MDP, states: frozenset[int], what: str) -> None:
             raise Rejected(f"the certificate's {what} {cause} the states that it names.", "It was altered.")
 
 
-def ranks(result: Result) -> Table:
+def ranks(result: Solution) -> Table:
     """The certificate's rank of each state."""
     return Table(["state", "rank"], zip(map(str, result.mdp.states), map(int, result.certificate.vectors["rank"])))

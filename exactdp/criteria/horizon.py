@@ -3,34 +3,25 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from exactdp.criteria.criterion import Criterion
 from exactdp.criteria.explaining import at_discount, sum_word
-from exactdp.criteria.finite import Finite, FiniteSolution, with_end
+from exactdp.criteria.finite import Finite, FiniteSolution
+from exactdp.criteria.result import Solution
 from exactdp.document.blocks import Block, listed
 from exactdp.document.figures import phrase
 from exactdp.document.working import Lookup, Terms, expected_rewards, lookahead
 from exactdp.engine.evidence import Evidence
 from exactdp.engine.horizon import candidates
 from exactdp.errors import InvalidArgument, Rejected, quoted
-from exactdp.kernel import discounted, horizon, schedule
-from exactdp.kernel.model import Ratio, Vector
-from exactdp.kernel.scaling import Scaled
+from exactdp.kernel import questions as kinds
+from exactdp.kernel.model import Vector
 from exactdp.model import END, MDP, ActionName, State
 from exactdp.model.draft import PAYOFF
-from exactdp.model.stages import at_each_step, distinct_steps
+from exactdp.model.stages import distinct_steps
 from exactdp.numbers import Value, counted, to_fraction
-
-
-class Paid(NamedTuple):
-    """Where a terminal state waits for the horizon, once it has paid its payoff."""
-
-    state: State
-
-    def __str__(self) -> str:
-        return f"{self.state} (paid)"
+from exactdp.trusted.questions import Posed
 
 
 def _entered_at_the_end(mdp: MDP) -> list[int]:
@@ -58,6 +49,7 @@ class Horizon(Finite):
     """
 
     name = "horizon"
+    kind = kinds.HORIZON
 
     minimize: bool
     discount: Fraction
@@ -88,35 +80,14 @@ class Horizon(Finite):
         if len(self.terminal_values) != mdp.numbered.size or not can_end:
             raise Rejected("the certificate's terminal values belong to another model.")
 
-    def checked_model(self, mdp: MDP) -> MDP:
-        if not (self.waiting or self.ended):
-            return super().checked_model(mdp)
-        copies = {s: k for k, s in enumerate(sorted(self.waiting), len(mdp.states) + 1)}
-
-        def with_copies(step: MDP) -> MDP:
-            model = list(step.numbered.kernel_model)
-            for s in (s for s in copies if step.numbered.action_names[s] == (PAYOFF,)):
-                model[s] = [[(p, copies[s], payoff) for p, _, payoff in model[s][0]]]
-            for s in self.ended:
-                model[s] = [[(p, len(mdp.states), r) for p, _, r in action] for action in model[s]]
-            return with_end(step, model, [Paid(mdp.states[s]) for s in copies])
-
-        return at_each_step(mdp, with_copies)
-
-    def final(self, model: MDP) -> Vector:
-        """The terminal value of each state of the ``checked_model``."""
-        copied = [self.terminal_values[s] for s in sorted(self.waiting)]
-        return (*self.terminal_values, *[0] * (model.numbered.size - len(self.terminal_values) - len(copied)), *copied)
-
-    def reduced(self, mdp: MDP) -> tuple[MDP, Criterion]:
-        model = self.checked_model(mdp)
-        return model, replace(self, terminal_values=self.final(model), waiting=frozenset(), ended=frozenset())
+    def as_posed(self, posed: Posed) -> Criterion:
+        return replace(self, terminal_values=posed.final, waiting=frozenset(), ended=frozenset())
 
     def search(self, model: MDP, max_digits: int) -> Iterator[Evidence]:
-        return candidates(model, self.discount, self.minimize, self.horizon, self.final(model), max_digits)
+        return candidates(model, self.discount, self.minimize, self.horizon, self.terminal_values, max_digits)
 
-    def checked(self, mdp: MDP, evidence: Evidence) -> "HorizonSolution":
-        return HorizonSolution(mdp, self, evidence)
+    def result_type(self) -> type[Solution]:
+        return HorizonSolution
 
     def _lapsing(self, mdp: MDP) -> list[int]:
         """The states where a process ends, and then collects END's terminal value instead of theirs."""
@@ -143,34 +114,6 @@ class HorizonSolution(FiniteSolution):
     """The best expected sum of N steps."""
 
     criterion: Horizon
-
-    @cached_property
-    def _final(self) -> Vector:
-        return self.criterion.final(self.model)
-
-    def _accepts(self) -> bool:
-        c = self.criterion
-        if self.model.steps:
-            return schedule.accepts_sum(self._models, c.discount, c.minimize, self._final, self._claim)
-        return horizon.accepts(self._scaled, c.discount, c.minimize, c.horizon, self._final, *self._claim)
-
-    @cached_property
-    def _futures(self) -> list[discounted.Future]:
-        return [discounted.future(self.criterion.discount, x, self._claim.d) for x in self._claim.x]
-
-    def _holds_at(self, s: int) -> bool:
-        policies, x, d = self._claim
-        return x[0][s] == d * self._final[s] and all(
-            horizon.holds_at(m, self.criterion.minimize, policies[k], x[k + 1], self._futures[k], s)
-            for k, m in enumerate(self._models)
-        )
-
-    def ratios_with(self, k: int, m: Scaled, s: int) -> Sequence[Ratio]:
-        return discounted.q_values(m, self.criterion.discount, self._claim.x[k - 1], self._claim.d, s)
-
-    def best_with(self, k: int, m: Scaled, s: int) -> Sequence[int]:
-        _, x, d = self._claim
-        return horizon.optimal_actions(m, self.criterion.discount, x[k], x[k - 1], d, s)
 
     def worked(self, mdp: MDP, state: State, action: ActionName, values: Lookup) -> Terms:
         return lookahead(mdp, state, action, self.criterion.discount, values)

@@ -1,8 +1,7 @@
 """What average reward and discount 1 share: the first three terms of the discounted optimum's expansion around 1."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from functools import cached_property
 
 from exactdp.criteria.criterion import Criterion
 from exactdp.criteria.result import Solution
@@ -11,12 +10,7 @@ from exactdp.document.blocks import Block, Equation, Table, Working
 from exactdp.document.working import applied, equal, expectation, factor, known, lookahead, q_equations, successors
 from exactdp.engine.evidence import Evidence
 from exactdp.engine.long_run import VECTORS, candidates
-from exactdp.kernel import long_run
-from exactdp.kernel.bellman import best_actions
-from exactdp.kernel.model import Ratio
-from exactdp.kernel.scaling import dot
 from exactdp.model import END, MDP, State
-from exactdp.numbers import to_value
 
 
 class LongRun(Criterion):
@@ -33,39 +27,6 @@ class LongRun(Criterion):
 
 class LongRunSolution(Solution):
     """A policy that is optimal both on average and at discount 1."""
-
-    @cached_property
-    def _claim(self) -> long_run.Expansion:
-        g, h, w = (self.certificate.vectors[name] for name in VECTORS)
-        return long_run.Expansion(g, h, w, self.certificate.denominator)
-
-    @cached_property
-    def _gain(self) -> Callable[[int], Fraction]:
-        return self.quotients("gain")
-
-    @cached_property
-    def _bias(self) -> Callable[[int], Fraction]:
-        return self.quotients("bias")
-
-    def _accepts(self) -> bool:
-        return long_run.accepts(self._scaled, self.criterion.minimize, self._policy, self._claim)
-
-    def _holds_at(self, s: int) -> bool:
-        return long_run.holds_at(self._scaled, self.criterion.minimize, self._policy, self._claim, s)
-
-    def best_at(self, s: int) -> Sequence[int]:
-        return long_run.optimal_actions(self._scaled, self._claim, s)
-
-    def relative_ratios_at(self, model: MDP, s: int) -> Sequence[Ratio]:
-        """The reward plus the next bias, for each action."""
-        return [long_run.relative_q_value(row, self._claim) for row in model.numbered.scaled.rows[s]]
-
-    def greedy_at(self, s: int, model: MDP) -> Sequence[int]:
-        """Best by the next gain, and then by reward plus next bias."""
-        g = self.certificate.vectors["gain"]
-        gains = [to_value((dot(terms, g), scale)) for scale, _, terms in model.numbered.scaled.rows[s]]
-        keys = list(zip(gains, map(to_value, self.relative_ratios_at(model, s))))
-        return best_actions(keys, self.criterion.minimize)  # type: ignore[arg-type]
 
     def nested_equations(self) -> Iterator[Block]:
         """Three nested equations. Each is over the actions that were best in the one before."""

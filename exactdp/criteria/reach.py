@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
-from typing import Any, cast
+from typing import Any
 
 from exactdp.criteria import goals
 from exactdp.criteria.criterion import Criterion
@@ -14,8 +13,7 @@ from exactdp.document.blocks import Block
 from exactdp.document.working import expectation, known, successors
 from exactdp.engine.evidence import Evidence
 from exactdp.errors import Rejected
-from exactdp.kernel import reach
-from exactdp.kernel.model import Ratio
+from exactdp.kernel import questions as kinds
 from exactdp.model import MDP
 
 
@@ -24,6 +22,7 @@ class Reach(Criterion):
     """The evidence is a fixed point, and a rank for each state that rules out waiting for ever."""
 
     name = "reach"
+    kind = kinds.REACH
     counts_rewards = False
     greedy_is_optimal = False
 
@@ -46,8 +45,8 @@ class Reach(Criterion):
 
         return reach_candidates(model, self.goal, self.avoid, self.minimize, max_digits)
 
-    def checked(self, mdp: MDP, evidence: Evidence) -> Solution:
-        return ReachSolution(mdp, self, evidence)
+    def result_type(self) -> type[Solution]:
+        return ReachSolution
 
     def quantity(self, mdp: MDP, most: int = 8) -> str:
         avoiding = f", avoiding {goals.described(mdp, self.avoid, most)}" if self.avoid else ""
@@ -59,27 +58,6 @@ class Reach(Criterion):
 
 class ReachSolution(Solution):
     """The best probability of reaching the goal."""
-
-    @cached_property
-    def _sets(self) -> tuple[Sequence[bool], Sequence[bool]]:
-        return goals.goal_and_avoid(self)
-
-    @cached_property
-    def _claim(self) -> reach.Chances:
-        vectors = self.certificate.vectors
-        return reach.Chances(vectors["values"], self.certificate.denominator, cast(Sequence[int], vectors["rank"]))
-
-    def _accepts(self) -> bool:
-        return reach.accepts(self._scaled, *self._sets, self.criterion.minimize, self._policy, self._claim)
-
-    def _holds_at(self, s: int) -> bool:
-        return reach.holds_at(self._scaled, *self._sets, self.criterion.minimize, self._policy, self._claim, s)
-
-    def ratios_at(self, model: MDP, s: int) -> Sequence[Ratio]:
-        return reach.q_values(model.numbered.scaled, *self._sets, self._claim, s)
-
-    def best_at(self, s: int) -> Sequence[int]:
-        return reach.optimal_actions(self._scaled, *self._sets, self._claim, s)
 
     def explanation(self) -> Iterator[Block]:
         values = known(self.values, Fraction(len(self.mdp.states) in self.criterion.goal))

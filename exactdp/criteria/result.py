@@ -4,24 +4,21 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, NoReturn
+from typing import Any
 
-from exactdp.criteria.criterion import Certificate, Criterion
+from exactdp.criteria.claims import as_claim, as_evidence, refusal
+from exactdp.criteria.criterion import Asked, Certificate, Criterion
 from exactdp.display import Displayable
 from exactdp.document.blocks import Block
 from exactdp.engine.evidence import Evidence
-from exactdp.errors import InvalidArgument, Rejected, quoted
-from exactdp.kernel.bellman import best_actions
-from exactdp.kernel.model import Ratio
-from exactdp.kernel.scaling import Scaled
-from exactdp.model import MDP, ActionName, FrozenMap, State
+from exactdp.errors import InvalidArgument, Rejected
+from exactdp.model import MDP, FrozenMap, State
 from exactdp.model.mdp import initial_chances
 from exactdp.model.policies import Plan
-from exactdp.numbers import Value, for_kernel, to_value
+from exactdp.numbers import Value
 from exactdp.progress import report
+from exactdp.trusted.answers import Answer, Figures
 from exactdp.trusted.conversion import Quotients
-
-WHOLE_VECTORS = ("rank", "infinite")  # these hold integers
 
 
 def roles_of(mdp: MDP, criterion: Criterion) -> Mapping[State, str]:
@@ -32,189 +29,64 @@ def roles_of(mdp: MDP, criterion: Criterion) -> Mapping[State, str]:
     return FrozenMap(roles)
 
 
-def named_actions(
-    mdp: MDP, criterion: Criterion, actions_at: Callable[[int], Sequence[int]]
-) -> Mapping[State, tuple[ActionName, ...]]:
-    """Some actions of each state that acts, by name. With no steps to go, none does."""
-    if criterion.horizon == 0:
-        return FrozenMap()
-    names = mdp.numbered.action_names
-    return mdp.numbered.by_acting_state(lambda s: tuple([names[s][a] for a in actions_at(s)]))
-
-
-class Result(Displayable, ABC):
-    """Evidence that the kernel has accepted, for a question about a model."""
+class Stage(Figures, Displayable):
+    """The optimum at one time: of a whole solution, or with some number of steps to go."""
 
     mdp: MDP
     criterion: Criterion
-    certificate: Certificate
-    model: MDP  # what the kernel read: the criterion's ``checked_model``
-
-    def __init__(self, mdp: MDP, criterion: Criterion, evidence: Evidence) -> None:
-        # Copies, so that nobody can alter what was checked.
-        policies, given, denominator = evidence
-        vectors = FrozenMap({name: for_kernel(given[name], integers=name in WHOLE_VECTORS) for name in given})
-        policies = tuple([for_kernel(policy, integers=True) for policy in policies])
-        for_kernel((denominator, criterion.horizon or 0), integers=True)
-        for_kernel((criterion.discount, *criterion.terminal_values))
-        certificate = Certificate(criterion, policies, vectors, denominator)
-        vars(self).update(mdp=mdp, criterion=criterion, certificate=certificate, model=criterion.checked_model(mdp))
-        self._check_shape()
-        report("checking the answer in the kernel")
-        if not self._accepts():
-            self._refuse()
-
-    @abstractmethod
-    def _accepts(self) -> bool:
-        """The kernel's verdict."""
-
-    @abstractmethod
-    def _holds_at(self, s: int) -> bool:
-        """The kernel's verdict on one state, to say where a certificate fails."""
-
-    def _check_shape(self) -> None:
-        """Refuse in words what would make the kernel raise an ``IndexError``."""
-        _, policies, vectors, *_ = self.certificate
-        if len(policies) != (1 if self.criterion.horizon is None else self.criterion.horizon):
-            raise Rejected(f"the certificate holds {len(policies)} policies, which doesn't fit its criterion.")
-        if vectors.keys() != set(names := self.criterion.vector_names()):
-            raise Rejected(f"the certificate holds {quoted(list(vectors))}, and needs {quoted(list(names))}.")
-        size = self.model.numbered.size
-        for name, vector in (*vectors.items(), *[("policy", policy) for policy in policies]):
-            if len(vector) != size:
-                found = f"the certificate's {name} has {len(vector):,} entries"
-                raise Rejected(f"{found}, so it belongs to another model than this one of {size:,} states.")
-
-    def _refuse(self) -> NoReturn:
-        failing = (s for s in range(self.model.numbered.size) if not self._holds_at(s))
-        if self.certificate.denominator <= 0 or (s := next(failing, None)) is None:
-            raise Rejected("the certificate's denominator or discount is out of range.")
-        state = quoted(self.model.numbered.state_name(s))
-        raise Rejected(
-            f"the certificate fails in state {state}: what it claims there doesn't follow from the model.",
-            "It was altered, or belongs to another model.",
-        )
-
-    @property
-    def _scaled(self) -> Scaled:
-        return self.model.numbered.scaled
-
-    @property
-    def _policy(self) -> Sequence[int]:
-        return self.certificate.policies[-1]
-
-    def quotients(self, name: str) -> Callable[[int], Fraction]:
-        """One of the certificate's vectors over its denominator, by state number."""
-        return Quotients(self.certificate.vectors[name], self.certificate.denominator).at
-
-    @cached_property
-    def policy(self) -> Mapping[State, ActionName]:
-        """One action for each state that isn't terminal. Together, they achieve the values."""
-        return self.mdp.numbered.named_policy(self._policy)
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        """What a reader should know about the model or the answer."""
-        return self.mdp.notes
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.mdp, self.criterion, self.certificate.evidence)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Result) and (self.mdp, self.certificate) == (other.mdp, other.certificate)
-
-    def __hash__(self) -> int:
-        return hash((self.mdp, self.criterion))
-
-
-class Stage(ABC):
-    """The optimum at one time: of a whole solution, or with some number of steps to go.
-
-    The methods that end in ``_at`` work out one entry, by state number.
-    """
-
-    mdp: MDP
-    criterion: Criterion
-    model: MDP  # what the kernel read for this step
-
-    @abstractmethod
-    def value_at(self, s: int) -> Value:
-        """V(s)."""
-
-    @abstractmethod
-    def best_at(self, s: int) -> Sequence[int]:
-        """The kernel's optimal actions."""
-
-    @abstractmethod
-    def ratios_at(self, model: MDP, s: int) -> Sequence[Ratio]:
-        """The kernel's Q-values, for taking one of the actions of ``model`` and then earning these values."""
-
-    def q_at(self, s: int, model: MDP | None = None) -> list[Value]:
-        """Q(s, ·), for the actions that were solved for, or for those of another model with the same states."""
-        return [to_value(ratio) for ratio in self.ratios_at(model or self.model, s)]
-
-    def greedy_at(self, s: int, model: MDP) -> Sequence[int]:
-        """The actions of ``model`` that are best for one step, if these values follow."""
-        return best_actions(self.q_at(s, model), self.criterion.minimize)  # type: ignore[arg-type]
-
-    def mean(self, chances: Mapping[int, Fraction]) -> Value:
-        """The value of starting in each state with this chance."""
-        values = {s: self.value_at(s) for s in chances}
-        infinite = [x for x in values.values() if not isinstance(x, Fraction)]
-        return infinite[0] if infinite else sum([p * values[s] for s, p in chances.items()], Fraction(0))
 
     @cached_property
     def roles(self) -> Mapping[State, str]:
         """Marks states as ``terminal``, ``goal`` or ``avoided``."""
         return roles_of(self.mdp, self.criterion)
 
-    @cached_property
-    def values(self) -> Mapping[State, Value]:
-        """The optimal value of each state."""
-        return self.mdp.numbered.by_state(self.value_at)
-
-    @cached_property
-    def q_values(self) -> Mapping[State, Mapping[ActionName, Value]]:
-        """The value of taking each action once, and acting optimally from then on."""
-        return FrozenMap() if self.criterion.horizon == 0 else self.mdp.numbered.by_action(self.q_at)
-
-    @cached_property
-    def optimal_actions(self) -> Mapping[State, tuple[ActionName, ...]]:
-        """Every action that attains the Bellman optimum, in the model's order."""
-        return named_actions(self.mdp, self.criterion, self.best_at)
-
-    @property
-    @abstractmethod
-    def policy(self) -> Mapping[State, ActionName]:
-        """One optimal action for each state that isn't terminal."""
-
     @property
     def columns(self) -> Mapping[str, Callable[[int], Value]]:
         """The figures that a table shows for each state."""
         return {"value": self.value_at}
 
-    def __setattr__(self, name: str, value: object) -> None:
-        raise AttributeError(f"a result is immutable, so {name!r} can't be set.")
 
+class Solution(Answer, Stage, ABC):
+    """The optimal values of a model under one criterion, with their Q-values and actions. Or else a given policy's."""
 
-class Solution(Result, Stage):
-    """The optimal values of a model under one criterion, with their Q-values and actions."""
+    asked: Asked
+
+    def __init__(self, asked: Asked, evidence: Evidence) -> None:
+        vars(self).update(asked=asked, mdp=asked.mdp, criterion=asked.criterion)
+        claim = as_claim(asked, evidence)
+        report("checking the answer in the kernel")
+        try:
+            super().__init__(asked.posed, claim)
+        except Rejected:
+            raise refusal(asked, claim) from None
 
     @abstractmethod
     def explanation(self) -> Iterator[Block]:
-        """The equations that the kernel tested, with their numbers filled in."""
+        """The equations that the kernel tested for an optimum, with their numbers filled in."""
+
+    @property
+    def model(self) -> MDP:
+        """What the kernel read."""
+        return self.asked.model
 
     @cached_property
-    def _values(self) -> Callable[[int], Fraction]:
-        return self.quotients("values")
+    def certificate(self) -> Certificate:
+        """The question, and the evidence that the kernel accepted."""
+        return Certificate(self.criterion, *as_evidence(self.criterion, self.claim), self.asked.followed)
 
-    def value_at(self, s: int) -> Value:
-        return self._values(s)
+    def quotients(self, name: str) -> Callable[[int], Fraction]:
+        """One of the certificate's vectors over its denominator, by state number."""
+        return Quotients(self.certificate.vectors[name], self.certificate.denominator).at
 
     @cached_property
     def value(self) -> Value | None:
         """The expected value from the model's initial distribution, if it has one."""
         return None if (chances := initial_chances(self.mdp)) is None else self.mean(chances)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What a reader should know about the model or the answer."""
+        return self.mdp.notes
 
     @property
     def plan(self) -> Plan:
@@ -244,15 +116,14 @@ class Solution(Result, Stage):
         """The figures, for JSON."""
         return {"values": self.values}
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.criterion.checked, (self.mdp, self.certificate.evidence, self.asked.followed)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Solution) and (self.mdp, self.certificate) == (other.mdp, other.certificate)
+
+    def __hash__(self) -> int:
+        return hash((self.mdp, self.criterion))
+
     def __repr__(self) -> str:
         return f"<{type(self).__name__} with values {self.values!r} and policy {self.policy!r}>"
-
-
-def first_accepted(mdp: MDP, criterion: Criterion, candidates: Iterator[Evidence]) -> Any:
-    """The result of the first evidence that the kernel accepts."""
-    for evidence in candidates:
-        try:
-            return criterion.checked(mdp, evidence)
-        except Rejected:
-            continue
-    raise AssertionError("the kernel refused every answer that the search found. This is a fault in exactdp.")

@@ -1,24 +1,36 @@
 """The public solvers: each reads its arguments into a criterion, and has that answered."""
 
+from contextlib import suppress
 from typing import Unpack, cast
 
 from exactdp.criteria.average import AverageSolution
-from exactdp.criteria.criterion import Criterion
+from exactdp.criteria.criterion import Asked, Criterion
 from exactdp.criteria.questions import Details, read_question
-from exactdp.criteria.result import Solution, first_accepted
+from exactdp.criteria.result import Solution
 from exactdp.engine.limits import MAX_DIGITS
+from exactdp.errors import Rejected
 from exactdp.memory import gc_paused
 from exactdp.model import MDP
 from exactdp.model.arguments import States, read_count
+from exactdp.model.policies import Plan, Policy
 from exactdp.model.stages import Models, as_model
 
 
-def answer(mdp: MDP, criterion: Criterion, max_digits: int = MAX_DIGITS) -> Solution:
-    """Search for evidence that the kernel accepts for this question."""
+def answer(
+    mdp: MDP, criterion: Criterion, max_digits: int = MAX_DIGITS, followed: Policy | Plan | None = None
+) -> Solution:
+    """Search for evidence that the kernel accepts, for the optimum or for a ``followed`` policy's value."""
     criterion.require_fit(mdp)
+    return first_accepted(Asked(mdp, criterion, followed), read_count("max_digits", max_digits, 1))
+
+
+def first_accepted(asked: Asked, max_digits: int) -> Solution:
+    """The result of the first evidence that the kernel accepts."""
     with gc_paused():
-        candidates = criterion.search(criterion.checked_model(mdp), read_count("max_digits", max_digits, 1))
-        return cast(Solution, first_accepted(mdp, criterion, candidates))
+        for evidence in asked.plain.search(asked.model, max_digits):
+            with suppress(Rejected):
+                return cast(Solution, asked.criterion.result_type()(asked, evidence))
+    raise AssertionError("the kernel refused every answer that the search found. This is a fault in exactdp.")
 
 
 def directed(given: Models, minimize: bool | None) -> MDP:

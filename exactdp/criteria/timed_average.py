@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import partial
+from typing import Any
 
 from gmpy2 import mpq
 
 from exactdp.criteria.average import AverageSolution
 from exactdp.criteria.criterion import Criterion
 from exactdp.criteria.explaining import best
+from exactdp.criteria.result import Solution
 from exactdp.document.blocks import Block, Table, Working
 from exactdp.document.working import (
     Terms,
@@ -25,11 +27,10 @@ from exactdp.document.working import (
 )
 from exactdp.engine.evidence import Evidence
 from exactdp.engine.long_run import candidates
-from exactdp.kernel import durations
-from exactdp.kernel.gaps import ties
-from exactdp.kernel.model import Ratio
+from exactdp.kernel import questions as kinds
+from exactdp.kernel.model import Action
 from exactdp.model import MDP, ActionName, State
-from exactdp.model.derived import Outcomes, reweighted
+from exactdp.model.derived import derived
 
 
 def shortest_time(mdp: MDP) -> Fraction:
@@ -40,16 +41,16 @@ def shortest_time(mdp: MDP) -> Fraction:
 
 def in_ticks(mdp: MDP) -> MDP:
     """Schweitzer's transformation: in ticks of the shortest time, an action ends with the chance tick/τ."""
-    numbered, tick = mdp.numbered, mpq(shortest_time(mdp))
-    if (times := numbered.times) is None:
+    if mdp.numbered.times is None:
         return mdp
+    tick = mpq(shortest_time(mdp))
 
-    def ticking(row: int, outcomes: Outcomes) -> Outcomes:
-        time = mpq(numbered.numbers[times[row]])
-        rate, ends = sum([p * r for p, r in outcomes]) / time, tick / time
-        return [(p * ends, rate) for p, _ in outcomes] + [(1 - ends, rate)] * (ends < 1)
+    def ticking(s: int, action: Action, time: Any) -> Action:
+        rate, ends = sum([p * r for p, _, r in action]) / time, tick / time
+        return [(p * ends, t, rate) for p, t, _ in action] + [(1 - ends, s, rate)] * (ends < 1)
 
-    return reweighted(mdp, times, ticking, [s for s, names in enumerate(numbered.action_names) for _ in names])
+    states = enumerate(zip(mdp.numbered.kernel_model, mdp.numbered.by_time(mpq)))
+    return derived(mdp, [[ticking(s, *pair) for pair in zip(*own)] for s, own in states])
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,7 @@ class TimedAverage(Criterion):
     """The evidence is a gain, and relative values that satisfy h = best of r − gτ + Ph."""
 
     name = "average_over_time"
+    kind = kinds.AVERAGE_OVER_TIME
     has_bias = True
     greedy_is_optimal = False
 
@@ -71,8 +73,8 @@ class TimedAverage(Criterion):
             gain, bias = [tick.denominator * g for g in vectors["gain"]], [tick.numerator * h for h in vectors["bias"]]
             yield Evidence(policies, {"gain": gain, "bias": bias}, d * tick.denominator)
 
-    def checked(self, mdp: MDP, evidence: Evidence) -> "TimedAverageSolution":
-        return TimedAverageSolution(mdp, self, evidence)
+    def result_type(self) -> type[Solution]:
+        return TimedAverageSolution
 
     def quantity(self, mdp: MDP, most: int = 8) -> str:
         return f"average {mdp.numbered.reward_word} per unit of time"
@@ -80,28 +82,6 @@ class TimedAverage(Criterion):
 
 class TimedAverageSolution(AverageSolution):
     """The best long-run reward per unit of time. ``bias`` holds relative values, and a Q-value is r − gτ + Ph."""
-
-    @cached_property
-    def _rates(self) -> durations.Rates:
-        vectors = self.certificate.vectors
-        return durations.Rates(vectors["gain"], vectors["bias"], self.certificate.denominator)
-
-    def _accepts(self) -> bool:
-        minimize = self.criterion.minimize
-        return durations.accepts_rate(self._scaled, self.model.numbered.durations, minimize, self._policy, self._rates)
-
-    def _holds_at(self, s: int) -> bool:
-        minimize = self.criterion.minimize
-        return durations.rate_holds_at(
-            self._scaled, self.model.numbered.durations, minimize, self._policy, self._rates, s
-        )
-
-    def relative_ratios_at(self, model: MDP, s: int) -> Sequence[Ratio]:
-        rows = zip(model.numbered.scaled.rows[s], model.numbered.durations[s])
-        return [durations.relative_q_value(row, time, self._rates, s) for row, time in rows]
-
-    def best_at(self, s: int) -> Sequence[int]:
-        return ties(durations.rate_gaps(self._scaled, self.model.numbered.durations, self._rates, s))
 
     def explanation(self) -> Iterator[Block]:
         mdp, g, h = self.mdp, self.gain, self.bias

@@ -1,13 +1,9 @@
 """The expected discounted sum, where actions take time: each discounts the future by a factor of its own."""
 
-from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
-
-from gmpy2 import mpq
 
 from exactdp.criteria.criterion import Criterion
 from exactdp.criteria.discounted import Discounted
@@ -18,14 +14,12 @@ from exactdp.document.figures import phrase
 from exactdp.document.working import Terms, expected_rewards, known, lookahead
 from exactdp.engine.evidence import Evidence
 from exactdp.errors import InvalidModel, Rejected, TooLarge
-from exactdp.kernel import durations
-from exactdp.kernel.gaps import ties
-from exactdp.kernel.model import Ratio, Vector
+from exactdp.kernel import questions as kinds
 from exactdp.model import END, MDP, ActionName, State
-from exactdp.model.derived import Outcomes, reweighted
-from exactdp.model.draft import place
-from exactdp.model.rates import discounted_stays, stay_discounts
+from exactdp.model.derived import named_like
 from exactdp.numbers import abbreviated, to_fraction
+from exactdp.trusted.changes import leaking
+from exactdp.trusted.questions import Posed
 
 _MAX_BITS = 1_000_000  # of one action's discount
 
@@ -33,33 +27,25 @@ _MAX_BITS = 1_000_000  # of one action's discount
 class DiscountedByAction(Criterion):
     """The evidence is a fixed point of the Bellman operator."""
 
+    kind = kinds.DISCOUNTED_BY_ACTION
     discounts_by_action = True
-
-    @abstractmethod
-    def discounts(self, mdp: MDP) -> durations.ByAction:
-        """What each action multiplies the future by. That depends on its time alone."""
 
     def vector_names(self) -> Sequence[str]:
         return ("values",)
+
+    def as_posed(self, posed: Posed) -> Criterion:
+        return self if posed.kind == self.kind else Discounted(self.minimize, to_fraction(posed.discount))
 
     def reduced(self, mdp: MDP) -> tuple[MDP, Criterion]:
         return self._leaking(self.checked_model(mdp))
 
     def _leaking(self, model: MDP) -> tuple[MDP, Criterion]:
-        """With one discount, the largest. An action that discounts by more ends the episode with some chance."""
-        numbered, discounts = model.numbered, [discount for own in self.discounts(model) for discount in own]
-        times = numbered.times or [0] * len(discounts)
-        largest = max(dict(zip(times, discounts)).values(), default=0)
-
-        def leaking(row: int, outcomes: Outcomes) -> Outcomes:
-            if discounts[row] == largest:
-                return outcomes
-            kept, reward = mpq(discounts[row]) / mpq(largest), sum([p * r for p, r in outcomes])
-            return [*[(p * kept, reward) for p, _ in outcomes], (1 - kept, reward)]
-
+        numbered = model.numbered
         end = numbered.positions.get(END, len(model.states))
-        leaky = reweighted(model, times, leaking, [end] * len(times), [END] * (end == numbered.size))
-        return leaky, Discounted(self.minimize, to_fraction(largest))
+        leaky, largest = leaking(numbered, self.discounts(numbered), end)
+        return named_like(model, leaky, added=[END] * (end == numbered.size)), Discounted(
+            self.minimize, to_fraction(largest)
+        )
 
     def search(self, model: MDP, max_digits: int) -> Iterator[Evidence]:
         """The reduced question's evidence, without the END that it may have added."""
@@ -67,8 +53,8 @@ class DiscountedByAction(Criterion):
         for (policy,), vectors, d in plain.search(leaky, max_digits):
             yield Evidence((policy[:size],), {"values": vectors["values"][:size]}, d)
 
-    def checked(self, mdp: MDP, evidence: Evidence) -> "TimedSolution":
-        return TimedSolution(mdp, self, evidence)
+    def result_type(self) -> type[Solution]:
+        return TimedSolution
 
 
 @dataclass(frozen=True)
@@ -85,15 +71,11 @@ class TimedDiscounted(DiscountedByAction):
         self.require_discount(mdp)
         if mdp.numbered.rates is not None:
             raise Rejected("the certificate is for fixed durations, and the model has rates.")
-
-    def discounts(self, mdp: MDP) -> durations.ByAction:
-        def power(time: Fraction) -> Any:
-            if time.denominator == 1 and time * self.discount.denominator.bit_length() <= _MAX_BITS:
-                return mpq(self.discount) ** time.numerator
-            s, own = next((s, own) for s, own in enumerate(mdp.numbered.durations) if time in own)
-            raise _unusable(time, place(mdp.states[s], mdp.numbered.action_names[s][own.index(time)]))
-
-        return mdp.numbered.by_time(power)
+        numbered = mdp.numbered
+        for k in dict.fromkeys(numbered.times or ()):
+            time = numbered.fixed(numbered.numbers[k])
+            if time.denominator != 1 or time * self.discount.denominator.bit_length() > _MAX_BITS:
+                raise _unusable(time, numbered.draft().row_name(list(numbered.times or ()).index(k)))
 
     def quantity(self, mdp: MDP, most: int = 8) -> str:
         return f"expected discounted {sum_word(mdp)}, at discount {phrase(self.discount)} per unit of time"
@@ -116,12 +98,6 @@ class RateDiscounted(DiscountedByAction):
         if mdp.numbered.rates is None or self.discount_rate <= 0 or mdp.discount_rate != self.discount_rate:
             raise Rejected(f"the certificate's discount rate, {abbreviated(self.discount_rate)}, isn't the model's.")
 
-    def checked_model(self, mdp: MDP) -> MDP:
-        return discounted_stays(mdp, self.discount_rate)
-
-    def discounts(self, mdp: MDP) -> durations.ByAction:
-        return stay_discounts(mdp, self.discount_rate)
-
     def quantity(self, mdp: MDP, most: int = 8) -> str:
         return f"expected discounted {sum_word(mdp)}, at the discount rate {phrase(self.discount_rate)}"
 
@@ -142,34 +118,12 @@ class TimedSolution(Solution):
 
     criterion: DiscountedByAction
 
-    @cached_property
-    def _discounts(self) -> durations.ByAction:
-        return self.criterion.discounts(self.model)
-
-    @cached_property
-    def _claim(self) -> tuple[Vector, int]:
-        return self.certificate.vectors["values"], self.certificate.denominator
-
-    def _accepts(self) -> bool:
-        minimize = self.criterion.minimize
-        return durations.accepts_discounted(self._scaled, self._discounts, minimize, self._policy, *self._claim)
-
-    def _holds_at(self, s: int) -> bool:
-        minimize = self.criterion.minimize
-        return durations.discounted_holds_at(self._scaled, self._discounts, minimize, self._policy, *self._claim, s)
-
-    def ratios_at(self, model: MDP, s: int) -> Sequence[Ratio]:
-        """For the model that was solved. A policy's are those of the ``reduced`` question."""
-        rows = zip(self._scaled.rows[s], self._discounts[s])
-        return [durations.q_value(row, discount, *self._claim) for row, discount in rows]
-
-    def best_at(self, s: int) -> Sequence[int]:
-        return ties(durations.discounted_gaps(self._scaled, self._discounts, *self._claim, s))
-
     def explanation(self) -> Iterator[Block]:
+        discounts = self.posed.problem.by_action
+
         def worked(state: State, action: ActionName) -> Terms:
             s = self.mdp.numbered.index(state)
-            discount = to_fraction(self._discounts[s][self.mdp.numbered.action_index(s, action)])
+            discount = to_fraction(discounts[s][self.mdp.numbered.action_index(s, action)])
             return lookahead(self.model, state, action, discount, known(self.values))
 
         yield "Put these values into Q(s, a) = r + γ(s, a) Σ p V(next state), where γ(s, a) is the action's discount."

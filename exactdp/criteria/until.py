@@ -4,8 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
-from typing import Any, cast
+from typing import Any
 
 from exactdp.criteria import goals
 from exactdp.criteria.criterion import Criterion
@@ -15,10 +14,9 @@ from exactdp.document.blocks import Block
 from exactdp.document.working import expected_rewards, known, lookahead
 from exactdp.engine.evidence import Evidence
 from exactdp.errors import InvalidModel
-from exactdp.kernel import until
-from exactdp.kernel.model import Ratio
+from exactdp.kernel import questions as kinds
 from exactdp.model import MDP
-from exactdp.numbers import Value, abbreviated
+from exactdp.numbers import abbreviated
 
 
 @dataclass(frozen=True)
@@ -26,6 +24,7 @@ class Until(Criterion):
     """The evidence is a fixed point, the states where it is infinite, and a rank for each state."""
 
     name = "until"
+    kind = kinds.UNTIL
     greedy_is_optimal = False
 
     minimize: bool
@@ -58,8 +57,8 @@ class Until(Criterion):
                         place=mdp.numbered.draft().outcome_place(k),
                     )
 
-    def checked(self, mdp: MDP, evidence: Evidence) -> "UntilSolution":
-        return UntilSolution(mdp, self, evidence)
+    def result_type(self) -> type[Solution]:
+        return UntilSolution
 
     def quantity(self, mdp: MDP, most: int = 8) -> str:
         return f"expected {sum_word(mdp)} until reaching {goals.described(mdp, self.goal, most)}"
@@ -70,30 +69,6 @@ class Until(Criterion):
 
 class UntilSolution(Solution):
     """The best expected sum until the goal."""
-
-    @cached_property
-    def _goal(self) -> Sequence[bool]:
-        return goals.flags(self.model, self.criterion.goal)
-
-    @cached_property
-    def _claim(self) -> until.Sums:
-        x, infinite, rank = map(self.certificate.vectors.__getitem__, self.criterion.vector_names())
-        return until.Sums(x, self.certificate.denominator, tuple(map(bool, infinite)), cast(Sequence[int], rank))
-
-    def _accepts(self) -> bool:
-        return until.accepts(self._scaled, self._goal, self.criterion.minimize, self._policy, self._claim)
-
-    def _holds_at(self, s: int) -> bool:
-        return until.holds_at(self._scaled, self._goal, self.criterion.minimize, self._policy, self._claim, s)
-
-    def value_at(self, s: int) -> Value:
-        return self._values(s) if until.value(self._claim, s)[1] else math.inf
-
-    def ratios_at(self, model: MDP, s: int) -> Sequence[Ratio]:
-        return [until.q_value(row, self._goal, self._claim, s) for row in model.numbered.scaled.rows[s]]
-
-    def best_at(self, s: int) -> Sequence[int]:
-        return until.optimal_actions(self._scaled, self._goal, self._claim, s)
 
     def explanation(self) -> Iterator[Block]:
         finite, infinite = ("the chosen", "every") if self.criterion.minimize else ("every", "the chosen")

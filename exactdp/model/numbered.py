@@ -1,7 +1,7 @@
 """A model by the numbers of its states and actions, as the package works with it."""
 
 from array import array
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate, chain, repeat
@@ -9,11 +9,7 @@ from operator import sub
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from gmpy2 import mpq
-
 from exactdp.errors import InvalidArgument, InvalidModel, UnknownName, quoted, suggestion
-from exactdp.kernel.model import Model
-from exactdp.kernel.scaling import Scaled
 from exactdp.memory import gc_paused
 from exactdp.model.draft import PAYOFF, Draft, Rates
 from exactdp.model.jumps import earning, jump_chain
@@ -21,8 +17,8 @@ from exactdp.model.mappings import FrozenMap
 from exactdp.model.mending import mend
 from exactdp.model.parameters import Formula, Parameters, read_formulas, values_of
 from exactdp.numbers import abbreviated
-from exactdp.trusted.flat import Column, Flat, grouped, packed
-from exactdp.trusted.naming import Naming
+from exactdp.trusted.flat import Column, Flat, Stored, packed
+from exactdp.trusted.naming import ActionName, Named, State
 
 if TYPE_CHECKING:  # these load NumPy, which a small model does without
     from exactdp.kernel.rounded import Bounds, Chances
@@ -57,21 +53,19 @@ def _read_exactly(draft: Draft, first_row: Column, parameters: dict[str, Fractio
         return _Exact(flat, numbers + flat.formulas[len(numbers) :], (*draft.notes, *notes))
 
 
-class Numbered(Naming):
+class Numbered(Named):
     """The states, actions and outcomes. Models that differ only in their discount or direction share one.
 
     A model from arrays of floats keeps them, and has its exact form only once ``flat``, ``numbers``, ``notes`` or
     something made from them is read. Nothing here can be altered, so the engine and the kernel see the same model.
     """
 
-    first_row: Column  # these three as in ``flat``
-    first_outcome: Column
+    first_outcome: Column  # these two as in ``flat``
     target: Column
     nearby: "Nearby | None"  # for a model that keeps its floats
     parameters: Parameters  # with those that the formulas declared
     has_reward: bool  # False while zeros stand in for a reward that a file lacks, or that is yet to be chosen
     rewards: Mapping[str, Column]  # the named ones, by row: places in ``numbers``
-    times: Column | None  # likewise. None if every action takes a time of 1.
     reward_word: str  # what output calls a reward
     summed: bool  # as in the draft
     rates: Rates | None  # for a model in continuous time, whose ``times`` are the means of exponential stays
@@ -87,7 +81,7 @@ class Numbered(Naming):
             self._set(_by_rates=given._replace(numbers=draft.numbers[: len(given.numbers)], locate=None))
         counts += [0] * (len(draft.states) in draft.target)
         self._set(states=tuple(draft.states), action_names=tuple(draft.actions), _normalize=normalize)
-        self._set(rates=draft.rates, has_reward=draft.reward is not None)
+        self._set(rates=draft.rates, lumps=draft.rates.lump if draft.rates else (), has_reward=draft.reward is not None)
         self._set(first_row=packed(accumulate(counts, initial=0)), parameters=MappingProxyType(declared))
         self._set(first_outcome=packed(draft.first_outcome), target=packed(draft.target), _kept=None, nearby=None)
         draft = draft._replace(first_outcome=self.first_outcome, target=self.target)
@@ -103,13 +97,22 @@ class Numbered(Naming):
         self._set(reward_word="cost" if draft.costs else "reward", times=self._checked_times(draft))
         self._set(summed=draft.summed)
 
+    @staticmethod
+    def naming(
+        stored: Stored, states: Sequence[State], actions: Sequence[tuple[ActionName, ...]], word: str
+    ) -> "Numbered":
+        """A model that was made from another, with these names, and ``word`` for its rewards."""
+        new, flat = object.__new__(Numbered), stored.flat
+        new._set(**dict.fromkeys(_FIELDS) | vars(stored))
+        new._set(
+            states=tuple(states), action_names=tuple(actions), first_outcome=flat.first_outcome, target=flat.target
+        )
+        new._set(_exact=_Exact(flat, flat.formulas, ()), scaled=stored.scaled, has_reward=True, reward_word=word)
+        new._set(parameters=FrozenMap(), rewards=FrozenMap())
+        return new
+
     def _set(self, **attributes: object) -> None:
         vars(self).update(attributes)
-
-    def __setattr__(self, name: str, *_: object) -> None:
-        raise AttributeError(f"a model is immutable, so {name!r} can't be changed.")
-
-    __delattr__ = __setattr__
 
     def __reduce__(self) -> tuple[Any, ...]:
         def plain(column: Any) -> Any:  # a memoryview doesn't pickle
@@ -150,7 +153,7 @@ class Numbered(Naming):
         return last[1], last[1].formulas
 
     @cached_property
-    def flat(self) -> Flat:
+    def flat(self) -> Flat:  # type: ignore[override]
         """The outcomes."""
         return self._exact.flat
 
@@ -200,7 +203,7 @@ class Numbered(Naming):
             zeros = packed(array("i", [len(numbers)]) * self.outcome_count)
             flat, numbers = flat._replace(reward=zeros, formulas=(*flat.formulas, Fraction(0))), (*numbers, Fraction(0))
         new = object.__new__(Numbered)
-        new._set(**{field: getattr(self, field) for field in (*Naming.__annotations__, *Numbered.__annotations__)})
+        new._set(**{field: getattr(self, field) for field in _FIELDS})
         new._set(_exact=_Exact(flat, numbers, notes), _kept=None, nearby=None)
         new._set(has_reward=True, reward_word="reward")
         return new
@@ -210,35 +213,17 @@ class Numbered(Naming):
         values = {k: self.fixed(self.numbers[k]) for k in set(column)}
         return [values[k] for k in column]
 
-    @cached_property
-    def durations(self) -> tuple[tuple[Fraction, ...], ...]:
-        """How long each action of each state takes."""
-        return self.by_time(lambda time: time)
-
-    def by_time(self, of: Callable[[Fraction], V]) -> tuple[tuple[V, ...], ...]:
-        """For each action of each state, a function of how long it takes. Each distinct time is worked out once."""
-        if self.times is None:
-            found: Iterator[V] = repeat(of(Fraction(1)))
-        else:
-            found = map({k: of(self.fixed(self.numbers[k])) for k in dict.fromkeys(self.times)}.__getitem__, self.times)
-        return tuple(map(tuple, grouped(found, self.first_row)))
-
     def by_pair(self, column: Column, default: int) -> FrozenMap[Formula]:
         """A named reward or ``times`` as a user writes it: by (state, action), or by state for a payoff."""
         keys = (s if a is PAYOFF else (s, a) for s, names in zip(self.states, self.action_names) for a in names)
         return FrozenMap({key: self.numbers[k] for key, k in zip(keys, column) if self.numbers[k] != default})
 
     @property
-    def size(self) -> int:
-        """The length of a kernel vector: the states, and one more if an outcome leads to END."""
-        return len(self.first_row) - 1
-
-    @property
     def outcome_count(self) -> int:
         """How many outcomes all the actions have."""
         return len(self.target)
 
-    def _mapping(self, entries: Iterable[tuple[Any, V]]) -> FrozenMap[V]:
+    def mapping(self, entries: Iterable[tuple[Any, V]]) -> FrozenMap[V]:
         with gc_paused():
             return FrozenMap(entries)
 
@@ -272,22 +257,9 @@ class Numbered(Naming):
             )
 
     @cached_property
-    def fixed_numbers(self) -> tuple[Fraction, ...]:
+    def fixed_numbers(self) -> tuple[Fraction, ...]:  # type: ignore[override]
         """``numbers``, none of which may wait for a parameter."""
         return tuple(map(self.fixed, self.numbers))
-
-    @cached_property
-    def scaled(self) -> Scaled:
-        """The model as the kernel's checkers take it."""
-        with gc_paused():
-            return self.flat.scaled(self.fixed_numbers)
-
-    @cached_property
-    def kernel_model(self) -> Model:
-        """The model as the kernel's Bellman operators take it, in GMP's rationals."""
-        with gc_paused():
-            model: Model = self.flat.nested(list(map(mpq, self.fixed_numbers)))
-        return model
 
     @cached_property
     def approximations(self) -> "Array":
@@ -341,6 +313,9 @@ class Numbered(Naming):
         from exactdp.model.rounded import reward_bounds
 
         return reward_bounds(self, shift, rows)
+
+
+_FIELDS = ("first_row", "times", *Named.__annotations__, *Numbered.__annotations__)
 
 
 def _by_outcome(by_row: Column, first_outcome: Column) -> Column:

@@ -1,23 +1,21 @@
 """Policies: the one reader of those that users give, and the model that follows one."""
 
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Container, Iterable, Mapping, Set
 from fractions import Fraction
 from functools import cache
+from itertools import groupby
 from typing import Any, Self
 
-from gmpy2 import mpq
-
 from exactdp.errors import ExactDPError, InvalidArgument, InvalidModel, error_context, quoted
-from exactdp.kernel.bellman import policy_model
-from exactdp.kernel.model import Action, Vector
 from exactdp.memory import gc_paused
-from exactdp.model.derived import derived
+from exactdp.model.derived import ActionNames, named_like
 from exactdp.model.draft import END, PAYOFF, ActionName, State
 from exactdp.model.mappings import FrozenMap, by_label
 from exactdp.model.mdp import MDP
 from exactdp.model.names import Names, is_listing, items_of
-from exactdp.model.stages import TimeVarying, steps_of
+from exactdp.model.stages import steps_of
 from exactdp.numbers import counted, read_number
+from exactdp.trusted import changes
 
 UNIFORM = "uniform"
 _ALWAYS = Fraction(1)
@@ -88,7 +86,9 @@ class Plan(tuple[Any, ...]):
         for k, (step, policy) in enumerate(steps, 1):
             if (id(step), id(policy)) not in read:
                 read[id(step), id(policy)] = Policy.read(step, policy, f"{what}, step {k}")
-        return cls([read[id(step), id(policy)] for step, policy in steps])
+        # Equal policies in a row become one, so that those steps share the model that follows it.
+        runs = groupby(read[id(step), id(policy)] for step, policy in steps)
+        return cls([first for first, run in runs for _ in run])
 
     def named(self, mdp: MDP) -> "Plan":
         """A plan that was read, by the names of states and actions."""
@@ -158,47 +158,12 @@ def _distributions(mdp: MDP, mixed: Mapping[int, Mapping[int, Any]]) -> dict[int
     return {s: FrozenMap(sorted((a, p) for a, p in zip(mixed[s], exact[s]) if p)) for s in mixed}
 
 
-def following(mdp: MDP, policy: Policy | Plan) -> MDP:
-    """The model in which each of the policy's states has one action, to follow it. That takes the mean time."""
-    if isinstance(policy, Plan):
-        return _following_plan(mdp, policy)
-    numbered, flat = mdp.numbered, mdp.numbered.flat
-    exact = cache(lambda k: mpq(numbered.fixed(numbered.numbers[k])))  # most policies need few of the numbers
+def action_names_under(mdp: MDP, policy: Container[int]) -> ActionNames:
+    """In the model that follows the policy."""
+    return [("policy",) if s in policy else own for s, own in enumerate(mdp.numbered.action_names)]
 
-    def action(row: int) -> Action:
-        return [(exact(flat.probability[k]), flat.target[k], exact(flat.reward[k])) for k in flat.span(row)]
 
-    def actions(s: int) -> list[Action]:
-        """``policy_model`` is proved to ignore those that are never drawn, so they aren't read."""
-        rows = enumerate(range(flat.first_row[s], flat.first_row[s + 1]))
-        return [action(row) if s not in policy or a in policy[s] else () for a, row in rows]
-
-    def chances(s: int, count: int) -> Vector:
-        drawn = policy.get(s, {0: _ALWAYS})
-        return [mpq(drawn[a]) if a in drawn else 0 for a in range(count)]
-
-    def mean_times(s: int, times: Sequence[Fraction]) -> Sequence[Fraction]:
-        return [sum([p * times[a] for a, p in policy[s].items()], Fraction(0))] if s in policy else times
-
+def following(mdp: MDP, policy: Policy) -> MDP:
+    """The model in which each of the policy's states has one action, to follow it."""
     with gc_paused():
-        names = [("policy",) if s in policy else own for s, own in enumerate(numbered.action_names)]
-        times = None if numbered.times is None else [mean_times(*own) for own in enumerate(numbered.durations)]
-        model = [actions(s) for s in range(numbered.size)]
-        followed = policy_model(model, [chances(s, len(own)) for s, own in enumerate(model)])
-        left_out = [s not in policy and len(own) > 1 for s, own in enumerate(model)]
-        return derived(
-            mdp, [own if free else one for own, one, free in zip(model, followed, left_out)], names, times=times
-        )
-
-
-def _following_plan(mdp: MDP, plan: Plan) -> MDP:
-    """A long plan has few policies, so its steps share their models where they can."""
-    models: list[MDP] = []
-    made: dict[tuple[int, int], MDP] = {}
-    steps = steps_of(mdp, len(plan))
-    for k, (step, policy) in enumerate(zip(steps, plan)):
-        if (key := (id(step), id(policy))) not in made:
-            repeats = k > 0 and step is steps[k - 1] and policy == plan[k - 1]
-            made[key] = models[-1] if repeats else following(step, policy)
-        models.append(made[key])
-    return TimeVarying.of(models) if models else mdp
+        return named_like(mdp, changes.following(mdp.numbered, policy), action_names_under(mdp, policy))

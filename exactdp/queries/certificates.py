@@ -8,7 +8,7 @@ from typing import Any
 
 from exactdp.certificates.files import QUERY_FORMAT
 from exactdp.certificates.stored import require_version, stored_integer, stored_list, stored_number
-from exactdp.criteria.result import WHOLE_VECTORS
+from exactdp.criteria.claims import WHOLE_VECTORS
 from exactdp.engine.evidence import Evidence
 from exactdp.errors import InvalidModel, error_context
 from exactdp.formats.documents import mapping, parse_json, scalar

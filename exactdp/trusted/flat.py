@@ -1,14 +1,21 @@
 """How a model is stored, and the step from there to the kernel's input."""
 
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from itertools import islice, repeat
+from functools import cached_property
+from itertools import accumulate, islice, repeat
 from operator import sub
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
+from gmpy2 import mpq
+
+from exactdp.kernel.model import Model, Vector
 from exactdp.kernel.scaling import Scaled, scale_model
-from exactdp.trusted.conversion import LowestTerms, for_kernel
+from exactdp.memory import gc_paused
+from exactdp.trusted.conversion import LowestTerms, for_kernel, to_fraction
+
+V = TypeVar("V")
 
 Column = Sequence[int]  # 32-bit integers in a buffer that can't be written to
 
@@ -50,10 +57,72 @@ class Flat(NamedTuple):
         """The model as the kernel takes it, with ``numbers`` standing for the formulas."""
         return tuple(_States(self, numbers))
 
-    def scaled(self, numbers: Sequence[Fraction]) -> Scaled:
-        """The kernel's integer form."""
-        parts = [LowestTerms(*x.as_integer_ratio()) for x in for_kernel(numbers)]  # a Fraction's are slow to read
-        return scale_model(_States(self, parts))
+
+class Stored:
+    """A model by the numbers of its states and actions."""
+
+    flat: Flat
+    first_row: Column  # as in ``flat``
+    fixed_numbers: tuple[Fraction, ...]  # the value of each of its formulas
+    times: Column | None  # by row: places among those. None if every action takes a time of 1.
+
+    @staticmethod
+    def of(model: Model, times: Sequence[Vector] | None = None) -> "Stored":
+        """A kernel model, with the time that each action takes."""
+        places: dict[tuple[int, int], int] = {}
+
+        def column(numbers: list[Any]) -> Column:
+            return packed([places.setdefault((x.numerator, x.denominator), len(places)) for x in numbers])
+
+        actions = [action for own in model for action in own]
+        outcomes = [outcome for action in actions for outcome in action]
+        first_row, first_outcome = (packed(accumulate(map(len, x), initial=0)) for x in (model, actions))
+        target = packed([t for _, t, _ in outcomes])
+        probability, reward = column([p for p, _, _ in outcomes]), column([r for _, _, r in outcomes])
+        new = Stored()
+        vars(new).update(first_row=first_row, times=times and column([time for own in times for time in own]))
+        numbers = tuple([to_fraction(LowestTerms(*parts)) for parts in places])  # type: ignore[arg-type]
+        vars(new).update(
+            flat=Flat(first_row, first_outcome, target, probability, reward, numbers), fixed_numbers=numbers
+        )
+        return new
+
+    def __setattr__(self, name: str, *_: object) -> None:
+        raise AttributeError(f"a model is immutable, so {name!r} can't be changed.")
+
+    __delattr__ = __setattr__
+
+    @property
+    def size(self) -> int:
+        """The length of a kernel vector: the states, and one more if an outcome leads to END."""
+        return len(self.first_row) - 1
+
+    @cached_property
+    def scaled(self) -> Scaled:
+        """The model as the kernel's checkers take it."""
+        with gc_paused():
+            parts = [LowestTerms(*x.as_integer_ratio()) for x in for_kernel(self.fixed_numbers)]  # quicker to read
+            return scale_model(_States(self.flat, parts))
+
+    @cached_property
+    def kernel_model(self) -> Model:
+        """The model as the kernel's Bellman operators take it, in GMP's rationals."""
+        with gc_paused():
+            model: Model = self.flat.nested(list(map(mpq, self.fixed_numbers)))
+        return model
+
+    @cached_property
+    def durations(self) -> tuple[tuple[Fraction, ...], ...]:
+        """How long each action of each state takes."""
+        return self.by_time(lambda time: time)
+
+    def by_time(self, of: Callable[[Fraction], V]) -> tuple[tuple[V, ...], ...]:
+        """For each action of each state, a function of how long it takes. Each distinct time is worked out once."""
+        if self.times is None:
+            found: Iterator[V] = repeat(of(Fraction(1)))
+        else:
+            found = map({k: of(self.fixed_numbers[k]) for k in set(self.times)}.__getitem__, self.times)
+        return tuple(map(tuple, grouped(found, self.first_row)))
 
 
 class _States(Sequence[Any]):

@@ -8,6 +8,7 @@ from types import MappingProxyType
 from typing import Any, TypeVar
 
 from exactdp.errors import UnknownName, quoted, suggestion
+from exactdp.trusted.flat import Stored
 
 State = Any  # any hashable value
 ActionName = Any
@@ -29,14 +30,18 @@ class Marker(Enum):
 END, PAYOFF = Marker.END, Marker.PAYOFF
 
 
-class Naming(ABC):
-    """A state's number is its place in ``states``, and END comes after them. An action's is its place in its state."""
+class Named(Stored, ABC):
+    """A model as the user gave it.
+
+    A state's number is its place in ``states``, and END comes after them. An action's is its place in its state.
+    """
 
     states: tuple[State, ...]
     action_names: tuple[tuple[ActionName, ...], ...]  # by state number, with a terminal state's hidden PAYOFF
+    lumps: Sequence[int]  # for a model of rates, by row: the place of the reward that is paid at once
 
     @abstractmethod
-    def _mapping(self, entries: Iterable[tuple[Any, V]]) -> Mapping[Any, V]:
+    def mapping(self, entries: Iterable[tuple[Any, V]]) -> Mapping[Any, V]:
         """A read-only ``dict`` of these keys and values."""
 
     @cached_property
@@ -72,15 +77,19 @@ class Naming(ABC):
 
     def by_state(self, entry: Callable[[int], V]) -> Mapping[State, V]:
         """A mapping from each state to ``entry(its number)``."""
-        return self._mapping(zip(self.states, map(entry, range(len(self.states)))))
+        return self.mapping(zip(self.states, map(entry, range(len(self.states)))))
 
     def by_acting_state(self, entry: Callable[[int], V]) -> Mapping[State, V]:
         """``by_state``, for the states that aren't terminal."""
-        return self._mapping(zip(self.acting, map(entry, self.acting.values())))
+        return self.mapping(zip(self.acting, map(entry, self.acting.values())))
 
     def by_action(self, entries: Callable[[int], Sequence[V]]) -> Mapping[State, Mapping[ActionName, V]]:
         """A mapping from each state that isn't terminal, and then each action, to ``entries(s)[a]``."""
-        return self.by_acting_state(lambda s: self._mapping(zip(self.action_names[s], entries(s))))
+        return self.by_acting_state(lambda s: self.mapping(zip(self.action_names[s], entries(s))))
+
+    def named_actions(self, actions: Callable[[int], Sequence[int]]) -> Mapping[State, tuple[ActionName, ...]]:
+        """Some actions of each state that isn't terminal, by name."""
+        return self.by_acting_state(lambda s: tuple([self.action_names[s][a] for a in actions(s)]))
 
     def named_policy(self, policy: Sequence[int]) -> Mapping[State, ActionName]:
         """A kernel policy, by name."""

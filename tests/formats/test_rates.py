@@ -6,8 +6,8 @@ from fractions import Fraction as F
 import pytest
 
 from exactdp import END, MDP, ExactDPError, Terminal, chain, distribution, from_rates, solve, solve_reach, solve_until
+from exactdp.criteria import read_question
 from exactdp.model.mdp import required_discount
-from exactdp.model.rates import discounted_stays, stay_discounts
 
 MACHINE = {"up": {"run": (6, {"down": (2, -1), "up": 1})}, "down": {"mend": (-1, {"up": 4}, -5)}}
 
@@ -44,8 +44,11 @@ def test_rates_follow_their_parameters():
 
 
 def test_a_lump_is_paid_at_once_and_the_rest_is_discounted_over_the_stay():
-    model = discounted_stays(from_rates(MACHINE | {"sold": Terminal(9)}), F(1))
-    discounts = list(map(list, stay_discounts(model, F(1))))
+    mdp = from_rates(MACHINE | {"sold": Terminal(9)}, discount_rate=1)
+    model, discounts = (
+        read_question(mdp).checked_model(mdp),
+        list(map(list, read_question(mdp).discounts(mdp.numbered))),
+    )
     assert discounts[:2] == [[F(3, 4)], [F(4, 5)]]
     # Up earns (6 − 2 · 1)/(1 + 3), and down earns −5 − 1/(1 + 4).
     assert sum(p * r for p, _, r in model.outcomes("up", "run")) == 1

@@ -27,7 +27,7 @@ def blocks(result: Evaluation, options: Options) -> Iterator[Block]:
     if options.explain:
         yield Heading("The check")
         yield "Following the policy is each state's one action."
-        yield from result.solution.explanation()
+        yield from result.explanation()
 
 
 def data(result: Evaluation) -> dict[str, Any]:

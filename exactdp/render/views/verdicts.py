@@ -5,14 +5,14 @@ from typing import Any
 from exactdp.bounds import Enclosure
 from exactdp.chains.results import ChainResult
 from exactdp.constraints import ConstrainedSolution, Infeasible, TradeOff
-from exactdp.criteria import Result
+from exactdp.criteria import Solution
 from exactdp.criteria.evaluation import Evaluation
 from exactdp.model.policies import Plan
 from exactdp.model.stages import steps_of
 from exactdp.numbers import counted
 from exactdp.render.views import common, enclosures
 
-Verified = Result | Evaluation | Enclosure | ChainResult | ConstrainedSolution | TradeOff | Infeasible
+Verified = Solution | Evaluation | Enclosure | ChainResult | ConstrainedSolution | TradeOff | Infeasible
 
 
 def _given(result: Any) -> str:
