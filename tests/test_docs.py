@@ -23,6 +23,8 @@ from exactdp.cli import app
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+COMMANDS = typer.main.get_command(app).commands
+OPTIONS = [p for command in COMMANDS.values() for p in command.params if p.opts[0].startswith("-")]
 
 FENCE = re.compile(r"^(?P<fence> *`{3,})(?P<info>[^`\n]*)\n(?P<body>.*?)^(?P=fence)$", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ (?P<command>(?:.*\\\n)*.*)\n(?P<output>(?:(?!\$ ).*\n)*)", re.MULTILINE)
@@ -112,18 +114,28 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.stem)
 def test_links_lead_somewhere(page):
     links = [(page.parent / (name or page.name), anchor) for name, anchor in LINK.findall(prose(page))]
     assert [(to, anchor) for to, anchor in links if not to.exists() or (anchor and anchor not in anchors(to))] == []
 
 
-def test_the_references_are_complete():
+def test_every_name_command_and_option_can_be_found():
     python, shell = ((ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("reference.md", "command-line.md"))
-    commands = typer.main.get_command(app).commands.values()
-    options = {p.opts[0] for command in commands for p in command.params if p.opts[0].startswith("-")}
     assert [name for name in exactdp.__all__ if not re.search(rf"\b{name}\b", python)] == []
-    assert options - set(re.findall(r"-[-\w]+", shell)) == set()
+    assert [name for name in COMMANDS if f"`{name} " not in shell] == []
+    assert [option.opts for option in OPTIONS if option.hidden or not option.help] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_the_commands_in_prose_use_real_options(page):
+    named = re.findall(r"--[a-z][-a-z]*", " ".join(re.findall(r"`((?:exactdp |--)[^`]*)`", prose(page))))
+    assert set(named) <= {"--help", *(name for option in OPTIONS for name in option.opts + option.secondary_opts)}
+
+
+def test_the_readme_leads_to_every_page():
+    linked = {ROOT / name for name, _ in LINK.findall(prose(ROOT / "README.md"))}
+    assert set(PAGES[1:]) - linked == set()
 
 
 @pytest.mark.parametrize(
