@@ -19,6 +19,7 @@ Quantity = Literal["amount", "share", "chance"]  # a chance of a goal may be tha
 # By a float's bits: the relative error of a correct solver, and what mere rounding leaves of an exact 0.
 RELATIVE = {52: mpq(1, 10**6), 23: mpq(1, 10**4), 10: mpq(1, 10**2)}
 NOISE = {52: mpq(1, 10**13), 23: mpq(1, 10**6), 10: mpq(1, 10**3)}
+_CALCULATOR_DIGITS = 12  # an answer with a longer figure is a program's, which writes a short one only if it is exact
 _SHARE_OF_LARGEST = mpq(1, 1000)  # no absolute error is more than this, so that small figures still count
 
 EXACT = allowance()
@@ -140,7 +141,7 @@ def _to_places(places: int) -> str:
 class Standard:
     """The precision that the figures of one kind in an answer show as a whole.
 
-    They were rounded to a number of decimal places or of significant digits, and may have lost their trailing zeros.
+    A short decimal beside longer ones was either rounded sooner, or has lost its trailing zeros.
     ``telling`` holds those that had to be worked out, and so not a terminal state's.
     """
 
@@ -153,8 +154,8 @@ class Standard:
         self._digits = max((x.digits for x in decimals + printed), default=0)
         self._largest = max((abs(x.number) for x in telling if is_finite(x.number)), default=mpq(0))
         self._is_fixed = len({x.places for x in decimals}) == 1 < len(decimals)
-        shorter = [self._shown(x) > (x.places or 0) for x in decimals if x.number]
-        self._is_uneven = 2 * sum(shorter) >= len(shorter)  # too many for zeros that were dropped
+        self._is_typed = not tolerance.computed and self._digits <= _CALCULATOR_DIGITS
+        self._is_mixed = any(self._held_to(x) < self._shown(x) for x in decimals)
         self._rules: dict[tuple[int | None, int, bool], Rule] = {}
 
     def _shown(self, figure: Figure) -> int:
@@ -163,8 +164,10 @@ class Standard:
         return self._places if not figure.number else by_digits if figure.has_exponent else min(self._places, by_digits)
 
     def _held_to(self, figure: Figure) -> int:
-        """Those to which it must be right. Somebody who writes 36.76 and 33.1 may mean just that."""
-        return max(figure.places or 0, self._shown(figure) - (self._is_uneven and figure.digits >= 3))
+        """Those to which it must be right. Beside 36.7647, a typed 33.1 or 7.5 is a rounding, and 33 or 0.4 isn't."""
+        own = figure.places or 0
+        tells_enough = figure.digits >= (2 if own else 3)
+        return own if self._is_typed and tells_enough else max(own, self._shown(figure))
 
     def rule(self, figure: Figure) -> Rule:
         """What this figure is held to."""
@@ -215,10 +218,12 @@ class Standard:
         held = [(places, bits) for places, bits, _ in self._rules]
         decimals = {places for places, _ in held if places is not None}
         phrases = [_to_floats(bits) for places, bits in held if places is None and bits]
-        if decimals and self._bits and self._digits > 6:
+        if self._is_mixed:
+            phrases.append("to the last digit of each")
+        elif decimals and self._bits and self._digits > 6:
             phrases += [_to_floats(DOUBLE), *[_to_places(self._places)] * (self._is_fixed and self._places < 13)]
-        elif len(decimals) > 1 + self._is_uneven:
-            phrases.append(f"to {counted(self._digits - (self._is_uneven and self._digits > 3), 'significant digit')}")
+        elif len(decimals) > 1:
+            phrases.append(f"to {counted(self._digits, 'significant digit')}")
         elif decimals:
             phrases.append(_to_places(min(decimals)))
         return list(dict.fromkeys(phrases)) or ["exactly"] * bool(held)

@@ -32,8 +32,11 @@ def test_zeros_are_no_answer(zero):
         ("0.38 0.64", "0 1", "too coarse,too coarse"),
         ("0.04 0.03", "0.0 0.0", "too coarse,too coarse"),
         ("625/17 1125/34", "36.7647 33", "right,too coarse"),
-        ("625/17 1125/34", "36.7647 33.1", "right,too coarse"),
-        ("1.234 5.678 9.14", "1.23 5.68 9.1", "right,right,too coarse"),
+        ("625/17 0.44", "36.7647 0.4", "right,too coarse"),
+        ("625/17 1125/34", "36.76470588235294 33.1", "right,too coarse"),
+        ("625/17 1125/34", "36.7647 33.09", "right,right"),
+        ("625/17 1125/34", "36.76470588 33.1", "right,right"),
+        ("1.234 5.678 9.14", "1.23 5.68 9.1", "right,right,right"),
         ("5.4 1.7", "5 1.7", "too coarse,right"),
         ("1/3 1.4e-5", "0.333333 1e-05", "right,too coarse"),
         ("625/17 1125/34", "36.8 33.1", "right,right"),
@@ -75,9 +78,19 @@ def test_honest_rounding_is_right_and_one_more_unit_is_not(values, style, drops_
         assert not audit(worth(*values), [moved, *texts[1:]], effort=0)
 
 
+@settings(max_examples=60)
+@given(st.lists(st.tuples(st.fractions(1, 500), st.integers(1, 9)), min_size=1, max_size=6))
+def test_each_figure_may_be_rounded_where_its_author_likes(roundings):
+    values, texts = [x for x, _ in roundings], [f"{float(x):.{places}f}" for x, places in roundings]
+    assert audit(worth(*values), texts, effort=0)
+    x, places = roundings[0]
+    assert not audit(worth(*values), [f"{float(x) + 1.01 * 10**-places + 1e-3:.{places}f}", *texts[1:]], effort=0)
+
+
 @pytest.mark.parametrize(
     ("figures", "options", "ok", "precision"),
     [
+        (["36.7647", "33.09"], {}, True, "to the last digit of each"),
         (["36.76", "33.09"], {}, True, "to 2 decimal places"),
         (["37", "33"], {"tolerance": 0.01}, False, "to within 0.01"),
         (["37", "33"], {"relative_tolerance": 0.01}, True, "to within a relative 0.01"),
