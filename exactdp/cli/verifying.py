@@ -7,7 +7,7 @@ import typer
 from exactdp.cli import loading, options
 from exactdp.cli.options import option
 from exactdp.cli.output import Output, say, write_lines
-from exactdp.errors import ExactDPError, Rejected
+from exactdp.errors import ExactDPError, InvalidModel, Rejected
 from exactdp.render import Format
 
 
@@ -22,8 +22,7 @@ def verify(
     The options that were given to solve are applied again, unless they are given anew. The verdict says what was
     proved. The exit status is 1 if the certificate is rejected.
     """
-    from exactdp.certificates import verification
-    from exactdp.certificates.files import OfQuery, certificate_options, load_certificate
+    from exactdp.certificates.files import OfQuery, certificate_options
     from exactdp.formats.files import kind_of
     from exactdp.render.views.verdicts import verdict
 
@@ -32,26 +31,32 @@ def verify(
     except OfQuery:
         _verify_query(source, certificate, format)
         return
-    model, given = source.model, source.changes
+    try:
+        result, changes = _verified(source.model, certificate, stored, source.changes)
+    except (Rejected, InvalidModel) as refusal:
+        if isinstance(refusal, Rejected) and kind_of(source.model) != ".drn":
+            raise
+        try:  # version 0.1.0 took DRN's decimals and a table's names as written, and the verdict shows this option
+            result, changes = _verified(source.model, certificate, stored, source.changes | {"as_written": True})
+        except ExactDPError:
+            raise refusal from None
+    _announce(result, verdict(result, source.model, loading.as_flags(changes)), format)
+
+
+def _verified(model: str, path: str, stored: dict[str, Any], given: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    """The result that a certificate proves, and the options with which its model was loaded."""
+    from exactdp.certificates import verification
+    from exactdp.certificates.files import load_certificate
+
     changes = stored | given | {"parameters": {**stored.get("parameters", {}), **given.get("parameters", {})}}
     try:
         mdp = loading.load_model(model, changes)
     except ExactDPError as misfit:
         # If the model loads without the stored names, it is the certificate that is at fault.
         unnamed = {name: value for name, value in stored.items() if name not in ("parameters", "reward")}
-        load_certificate(certificate, loading.load_model(model, unnamed | given))
+        load_certificate(path, loading.load_model(model, unnamed | given))
         raise Rejected(f"the certificate belongs to another model, since its options don't fit {misfit}") from None
-    try:
-        result = verification.verify(mdp, load_certificate(certificate, mdp))
-    except Rejected as rejection:
-        if kind_of(model) != ".drn" or not mdp.notes:
-            raise
-        try:  # version 0.1.0 read decimals as written, and the verdict shows this option
-            mdp = loading.load_model(model, changes := changes | {"as_written": True})
-            result = verification.verify(mdp, load_certificate(certificate, mdp))
-        except ExactDPError:
-            raise rejection from None
-    _announce(result, verdict(result, model, loading.as_flags(changes)), format)
+    return verification.verify(mdp, load_certificate(path, mdp)), changes
 
 
 def _verify_query(source: loading.ModelOptions, certificate: str, format: Format | None) -> None:

@@ -106,22 +106,30 @@ def in_usual_terms(sheet: Sheet) -> tuple[Sheet, bool]:
     return sheet._replace(columns={_RENAMED.get(name, name): cells for name, cells in sheet.columns.items()}), costs
 
 
+def _is_a_remark(role: str, name: str, cells: set[str]) -> bool:
+    """Do its cells show that a column doesn't hold what its heading suggests?"""
+    if role == "maximize":
+        return not all(cell.lower() in TRUTHS for cell in cells)
+    if name == "γ":
+        return not any(map(_NUMERAL.fullmatch, cells)) or any((parse_number(cell) or 0) > 1 for cell in cells)
+    return not any(map(_NUMERAL.fullmatch, cells))
+
+
 def settle_extras(sheet: Sheet, source: Source) -> list[str]:
-    """Beside the five usual columns, one of mere words is a remark, and 'time' may be when a row was written."""
+    """Beside the five usual columns, another may be a mere remark. There, only 'holding_time' makes actions last."""
     columns = sheet.columns
     is_usual = columns.keys() >= {"action", "probability", "reward"}
     for role in ("duration", "maximize", "discount") if is_usual and not source.parameters else ():
         cells = set(columns.get(role, ())) - {""}
-        fits = (x.lower() in TRUTHS if role == "maximize" else _NUMERAL.fullmatch(x) for x in cells)
-        if cells and role not in source.columns and not any(fits):
+        if cells and role not in source.columns and _is_a_remark(role, sheet.headings[role], cells):
             columns[UNREAD + sheet.headings[role]] = columns.pop(role)
     name = sheet.headings.get("duration", "")
-    if heading(name) != "time" or "duration" in source.columns or "duration" not in columns:
+    if heading(name) not in ("time", "duration") or "duration" in source.columns or "duration" not in columns:
         return []
     if not is_usual:
-        return [f"The column {quoted(name)} was read as how long each action takes."]
+        return [f"The column {quoted(name)} was read as how long each action takes."] * (heading(name) == "time")
     del columns["duration"]
-    return [f"The column {quoted(name)} was not read. If it is how long each action takes, call it 'duration'."]
+    return [f"The column {quoted(name)} was not read. If it is how long each action takes, call it 'holding_time'."]
 
 
 def check_kind_of_time(sheet: Sheet, is_rates: bool) -> None:

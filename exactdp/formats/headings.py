@@ -27,7 +27,7 @@ _HEADINGS = {
     "cost_rate": "costrate",
     "lump_reward": "lumpreward",
     "lump_cost": "lumpcost",
-    "duration": "duration holdingtime sojourntime | time",
+    "duration": "holdingtime sojourntime | duration time",
     "terminated": "terminated done",
     "initial": "initialprobability | initialprob startprobability",
     "discount": "discount | discountfactor gamma γ",

@@ -32,7 +32,7 @@ def load(
     ``discount``, ``discount_rate``, ``minimize`` and ``parameters`` override the file. ``reward`` chooses a named
     reward, and ``normalize`` rescales probabilities that don't sum to 1. For a table of transitions, ``columns`` gives
     each role's heading, like ``{"state": "origin"}``, and ``reward_file`` is a second table, with the rewards.
-    ``as_written`` takes a DRN file's decimals for exact, and a table's state that nothing leads to for no slip.
+    ``as_written`` takes a DRN file's decimals for exact, and no name in a table for a slip.
     """
     given = checked_parameters(parameters), checked_columns(columns), reward_file, discount_rate, as_written
     source = Source(as_path(path), read_bytes(path), discount, minimize, reward, *given)

@@ -14,8 +14,6 @@ from exactdp.formats.layouts import transitions, unread
 from exactdp.formats.rows import (
     Groups,
     blank_missing,
-    check_sources,
-    check_spelling,
     drop_diagonal,
     ending_rows,
     fill_merged,
@@ -33,6 +31,7 @@ from exactdp.formats.settings import (
     read_titles,
 )
 from exactdp.formats.sheets import Cells, Sheet, Table, cells_of, load_cells
+from exactdp.formats.slips import check_spelling
 from exactdp.formats.source import Source
 from exactdp.model import Draft
 from exactdp.model.draft import PAYOFF, Numbering
@@ -137,9 +136,7 @@ def read_records(cells: Cells, source: Source) -> Contents:
             drop_diagonal(sheet, groups)
         is_rates = True
     states = list(dict.fromkeys([*groups, *filter(None, columns["next_state"])]))
-    if not source.as_written and "initial" not in columns:
-        check_sources(sheet, groups)
-    notes += check_spelling(sheet, states[: len(groups)], states[len(groups) :], ends)
+    notes += check_spelling(sheet, groups, states, ends, source)
     notes += [] if is_rates else settle_zero_rows(sheet, groups)
     with error_context(table.place):
         check_kind_of_time(sheet, is_rates)

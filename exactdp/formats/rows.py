@@ -2,17 +2,15 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from itertools import compress, pairwise
+from itertools import pairwise
 from unicodedata import normalize
 
 from exactdp.errors import InvalidModel, error_context, quoted
 from exactdp.formats.contents import NAMED
-from exactdp.formats.headings import KEYS
 from exactdp.formats.settings import is_true
 from exactdp.formats.sheets import Sheet
 from exactdp.model import ActionName
 from exactdp.model.draft import PAYOFF
-from exactdp.model.spelling import folded, may_be_another_word, misspelt, near_terminals, unexplained
 from exactdp.numbers import parse_number
 
 Groups = dict[str, dict[ActionName, list[int]]]  # the rows of each state and action
@@ -126,40 +124,6 @@ def settle_zero_rows(sheet: Sheet, groups: Groups) -> list[str]:
         "no other is terminal, and worth its reward."
         for k in settled[:1]
     ]
-
-
-def check_spelling(sheet: Sheet, real: Sequence[str], without_rows: Sequence[str], ends: list[bool]) -> list[str]:
-    """A misspelt next state would silently be a terminal one. Alike names that both seem meant get a note."""
-    moves = [sheet.columns[name] for name in KEYS]
-    flagged = set(compress(sheet.columns["next_state"], ends))
-    slips = [slip for slip in near_terminals(without_rows, real) if slip[0] not in flagged]
-    if slip := unexplained(slips, zip(*moves)):
-        raise InvalidModel(
-            f"the next state {quoted(slip[0])} has no row, and differs from the state {quoted(slip[1])} only in case "
-            "or spelling.",
-            "Correct it or, if it is a terminal state, give it a row that holds only its name.",
-            sheet.place(sheet.columns["next_state"].index(slip[0])),
-        )
-    last = {folded(state): state for state in real}
-    alike = [(state, last[folded(state)]) for state in real] if len(last) < len(real) else []
-    entered = set(sheet.columns["next_state"])
-    if not alike and (slip := misspelt([s for s in real if s not in entered], [s for s in real if s in entered])):
-        alike = [slip]
-    return [f"{quoted(a)} and {quoted(b)} were read as different states." for a, b in [*slips, *alike] if a != b][:3]
-
-
-def check_sources(sheet: Sheet, groups: Groups) -> None:
-    """A slip in a row's own state would silently take an action from the state that was meant."""
-    entered = set(sheet.columns["next_state"])
-    strays = [state for state, own in groups.items() if state not in entered and own and len(state) > 2]
-    if slip := misspelt(strays, [state for state in groups if state in entered]):
-        name, meant = slip
-        if groups[meant] and groups[name].keys().isdisjoint(groups[meant]) and not may_be_another_word(*slip):
-            raise InvalidModel(
-                f"nothing leads to {quoted(name)}, which differs from {quoted(meant)} only in case or spelling.",
-                "Correct it or, if it is a state of its own, give as_written=True (--as-written).",
-                sheet.place(sheet.columns["state"].index(name)),
-            )
 
 
 def one_for_each(sheet: Sheet, name: str, rows: Sequence[Sequence[int]], default: str) -> list[str]:

@@ -28,8 +28,8 @@ _NAMES = {
 }
 _DIRECTION = re.compile(r"(min|max)(?:imi[sz](?:e|ing|ation)|imum)?(?:\s+(?:costs?|rewards?))?", re.IGNORECASE)
 _WORDS_FOR = {
-    "min": re.compile(r"\b(?:min|minim\w+|lowest|least|smallest|cheapest)\b", re.IGNORECASE),
-    "max": re.compile(r"\b(?:max|maxim\w+|highest|greatest|largest)\b", re.IGNORECASE),
+    "min": re.compile(r"(?i)\b(?:min(?!-max)|minim(?!al example)\w+|lowest|least|smallest|cheapest)\b"),
+    "max": re.compile(r"(?i)\b(?:max|maxim\w+|highest|greatest|largest)\b"),
 }
 _ARITHMETIC = re.compile(r"[(.0-9][-+*/() 0-9.eE%]*")
 _OF_A_SETTING = re.compile(r"\b(?:discount|gamma|γ)\b.*[0-9]|\bminimi[sz]", re.IGNORECASE)

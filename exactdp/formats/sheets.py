@@ -130,7 +130,7 @@ class Table(NamedTuple):
             return self.rows, self.lines[1 : len(self.rows) + 1]
         rows, lines = [], []
         for row, line in zip(self.rows, self.lines[1:]):
-            if not (row[first:] and (row[first].strip() or "".join(row[first:]).strip())) or row[0] == "```":
+            if not (row[first:] and (row[first].strip() or "".join(row[first:]).strip())) or row == ["```"]:
                 continue
             if len(row) != width or gaps:
                 row = row + [""] * (width - len(row))

@@ -127,7 +127,7 @@ def may_be_another_word(name: str, like: str) -> bool:
 
 
 def unexplained(slips: Sequence[Slip], moves: Iterable[tuple[Any, Any, Any]]) -> Slip | None:
-    """The first of ``near_terminals`` that the model's (state, action, next state) give no sign of being meant."""
+    """The first of ``near_terminals`` that the model's (state, action, next state) don't show to be meant."""
     entering: defaultdict[Any, set[tuple[Any, Any]]] = defaultdict(set)
     onward: defaultdict[Any, set[Any]] = defaultdict(set)
     for state, action, successor in moves if slips else ():
@@ -139,8 +139,12 @@ def unexplained(slips: Sequence[Slip], moves: Iterable[tuple[Any, Any, Any]]) ->
     for name, like in slips:
         # Several actions lead there, or one that lists both names, or it is the last of a series of stages.
         is_last = is_one_way and name in onward.get(like, ()) and any(s != like for s, _ in entering[like])
-        has_sign = len(entering[name]) > 1 or entering[name] & entering[like] or is_last
-        if not (has_sign and entering[like] and may_be_another_word(name, like)):
+        by_several, beside_like = len(entering[name]) > 1, bool(entering[name] & entering[like])
+        if may_be_another_word(name, like):
+            is_meant = entering[like] and (by_several or beside_like or is_last)
+        else:
+            is_meant = by_several and beside_like and folded(name) != folded(like)
+        if not is_meant:
             return name, like
     return None
 

@@ -7,6 +7,7 @@ from exactdp.errors import InvalidArgument, quoted
 from exactdp.formats.contents import by_action, names_as_text, number_text, reward_key, written_states
 from exactdp.formats.sheets import csv_text
 from exactdp.model import END, MDP
+from exactdp.model.mdp import objective
 from exactdp.model.spelling import near_terminals
 
 
@@ -46,7 +47,8 @@ def write_csv(mdp: MDP) -> str:
     """The five usual columns, and those of the optional ones that the model needs."""
     numbered, columns = mdp.numbered, by_action(mdp)
     _check_names(*filter(None, numbered.rewards), spellings={})
-    header = ["state", "action", "next_state", "rate" if numbered.rates else "probability", reward_key(mdp), *columns]
+    header = ["state", "action", "next_state", "rate" if numbered.rates else "probability", reward_key(mdp)]
+    header += ["holding_time" if name == "duration" else name for name in columns]
     header += ["initial_probability"] if mdp.initial else []
     rows = list(_rows(mdp, [list(map(number_text, numbered.row_values(column))) for column in columns.values()]))
     entered = {row[2] for row in rows}
@@ -59,7 +61,9 @@ def write_csv(mdp: MDP) -> str:
                 row[2] = ending[0]
     name, given = ("discount", mdp.discount) if mdp.discount_rate is None else ("discount_rate", mdp.discount_rate)
     discount = None if given is None else number_text(numbered.fixed(given))
-    for setting, value in ((name, discount), ("objective", "minimize" * mdp.minimize)):
+    # Stating the direction tells this file from those of version 0.1.0, whose near misses can't be questioned.
+    direction = objective(mdp.minimize) if mdp.minimize or discount else None
+    for setting, value in ((name, discount), ("objective", direction)):
         if value:
             header.append(setting)
             for row in rows:
