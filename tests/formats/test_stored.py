@@ -9,8 +9,8 @@ from exactdp import MDP, InvalidModel, load, load_certificate, save, verify
 from exactdp.certificates.files import certificate_options
 from exactdp.cli import main
 
-STORED = Path(__file__).with_name("stored")
-CASES = json.loads((STORED / "awkward-1.json").read_text(encoding="utf-8"))
+STORED = Path(__file__).with_name("stored") / "awkward"
+CASES = json.loads((STORED / "cases-1.json").read_text(encoding="utf-8"))
 
 
 def described(mdp):
