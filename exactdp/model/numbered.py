@@ -18,7 +18,7 @@ from exactdp.model.mending import mend
 from exactdp.model.parameters import Formula, Parameters, read_formulas, values_of
 from exactdp.numbers import abbreviated
 from exactdp.trusted.flat import Column, Flat, Stored, packed
-from exactdp.trusted.naming import ActionName, Named, State
+from exactdp.trusted.naming import END, ActionName, Named, State
 
 if TYPE_CHECKING:  # these load NumPy, which a small model does without
     from exactdp.kernel.rounded import Bounds, Chances
@@ -207,6 +207,31 @@ class Numbered(Named):
         new._set(_exact=_Exact(flat, numbers, notes), _kept=None, nearby=None)
         new._set(has_reward=True, reward_word="reward")
         return new
+
+    @cached_property
+    def positions(self) -> Mapping[State, int]:
+        """Each state's number."""
+        return MappingProxyType(dict(zip(self.states, range(len(self.states)))))
+
+    def index(self, state: State) -> int:
+        """A state's number."""
+        try:
+            return self.positions[state]
+        except (KeyError, TypeError):
+            raise UnknownName(f"the model has no state {quoted(state)}.", suggestion(state, self.states)) from None
+
+    def state_name(self, s: int) -> State:
+        """The state with this number."""
+        return self.states[s] if s < len(self.states) else END
+
+    def action_index(self, s: int, action: ActionName) -> int:
+        """An action's number in state number s."""
+        try:
+            return self.action_names[s].index(action)
+        except ValueError:
+            names = self.action_names[s] if self.states[s] in self.acting else ()
+            hint = suggestion(action, names) if names else "It is terminal."
+            raise UnknownName(f"state {quoted(self.states[s])} has no action {quoted(action)}.", hint) from None
 
     def row_values(self, column: Column) -> list[Fraction]:
         """The numbers of a named reward or of ``times``, by row."""

@@ -4,7 +4,6 @@ import math
 import numbers
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from functools import cache
 from typing import Any
 
 from gmpy2 import gcd, mpq, mpz
@@ -31,13 +30,7 @@ def for_kernel(vector: Iterable[Any], *, integers: bool = False) -> tuple[Any, .
 
 
 @numbers.Rational.register
-class _Rational:
-    """``isinstance`` remembers its verdict on a subclass of a registered class, and not on that class itself."""
-
-    __slots__ = ()
-
-
-class LowestTerms(_Rational):
+class LowestTerms:
     """A fraction's two parts. ``Fraction`` copies them as they are, which skips Python's quadratic gcd."""
 
     __slots__ = ("denominator", "numerator")
@@ -46,7 +39,7 @@ class LowestTerms(_Rational):
         self.numerator, self.denominator = numerator, denominator
 
 
-def to_fraction(x: Rational) -> Fraction:
+def to_fraction(x: Rational | LowestTerms) -> Fraction:
     """Any exact number, as a ``Fraction`` that holds Python ints."""
     return Fraction(LowestTerms(int(x.numerator), int(x.denominator)))  # type: ignore[call-overload, no-any-return]
 
@@ -66,7 +59,7 @@ def to_value(ratio: Ratio) -> Value:
 class Quotients:
     """The fractions x/d for the numerators x of one vector, each reduced once.
 
-    Long gcds can cost more than the whole solve, so a batch shares one: each gcd(x, d) divides gcd(Π x, d).
+    Long gcds can cost four times the whole solve, so a batch shares one: each gcd(x, d) divides gcd(Π x, d).
     """
 
     _BATCH = 64
@@ -74,7 +67,7 @@ class Quotients:
     def __init__(self, numerators: Sequence[Rational], d: int) -> None:
         self._numerators, self._d = numerators, mpz(d)
         self._known: dict[Rational, Fraction] = {}
-        self._denominator = cache(lambda common: int(mpz(d) // common))  # so that fractions share them
+        self._denominators: dict[int, int] = {}  # by gcd, so that the fractions share them
 
     def at(self, s: int) -> Fraction:
         """The s-th fraction."""
@@ -91,5 +84,6 @@ class Quotients:
             product = product * x.numerator % d
         shared = gcd(product, d)
         for x in whole:
-            common = gcd(x.numerator, shared)
-            self._known[x] = to_fraction(LowestTerms(x.numerator // common, self._denominator(common)))  # type: ignore[arg-type]
+            if (common := gcd(x.numerator, shared)) not in self._denominators:
+                self._denominators[common] = int(d // common)
+            self._known[x] = to_fraction(LowestTerms(x.numerator // common, self._denominators[common]))

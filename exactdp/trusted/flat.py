@@ -81,7 +81,7 @@ class Stored:
         probability, reward = column([p for p, _, _ in outcomes]), column([r for _, _, r in outcomes])
         new = Stored()
         vars(new).update(first_row=first_row, times=times and column([time for own in times for time in own]))
-        numbers = tuple([to_fraction(LowestTerms(*parts)) for parts in places])  # type: ignore[arg-type]
+        numbers = tuple([to_fraction(LowestTerms(*parts)) for parts in places])
         vars(new).update(
             flat=Flat(first_row, first_outcome, target, probability, reward, numbers), fixed_numbers=numbers
         )

@@ -1,4 +1,4 @@
-"""From the names of states and actions to the kernel's numbers for them, and back."""
+"""From the kernel's numbers for states and actions back to their names."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -7,7 +7,6 @@ from functools import cached_property
 from types import MappingProxyType
 from typing import Any, TypeVar
 
-from exactdp.errors import UnknownName, quoted, suggestion
 from exactdp.trusted.flat import Stored
 
 State = Any  # any hashable value
@@ -45,35 +44,10 @@ class Named(Stored, ABC):
         """A read-only ``dict`` of these keys and values."""
 
     @cached_property
-    def positions(self) -> Mapping[State, int]:
-        """Each state's number."""
-        return MappingProxyType(dict(zip(self.states, range(len(self.states)))))
-
-    @cached_property
     def acting(self) -> Mapping[State, int]:
         """The number of each state that isn't terminal."""
         pairs = enumerate(zip(self.states, self.action_names))
         return MappingProxyType({state: s for s, (state, names) in pairs if names and names[0] is not PAYOFF})
-
-    def index(self, state: State) -> int:
-        """A state's number."""
-        try:
-            return self.positions[state]
-        except (KeyError, TypeError):
-            raise UnknownName(f"the model has no state {quoted(state)}.", suggestion(state, self.states)) from None
-
-    def state_name(self, s: int) -> State:
-        """The state with this number."""
-        return self.states[s] if s < len(self.states) else END
-
-    def action_index(self, s: int, action: ActionName) -> int:
-        """An action's number in state number s."""
-        try:
-            return self.action_names[s].index(action)
-        except ValueError:
-            names = self.action_names[s] if self.states[s] in self.acting else ()
-            hint = suggestion(action, names) if names else "It is terminal."
-            raise UnknownName(f"state {quoted(self.states[s])} has no action {quoted(action)}.", hint) from None
 
     def by_state(self, entry: Callable[[int], V]) -> Mapping[State, V]:
         """A mapping from each state to ``entry(its number)``."""

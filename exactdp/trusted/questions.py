@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Sequence
 from fractions import Fraction
-from functools import cache, cached_property
-from typing import ClassVar
+from functools import cached_property
+from typing import ClassVar, final
 
 from gmpy2 import mpq
 
@@ -34,6 +34,7 @@ class Question:
     goal: frozenset[int] = frozenset()
     avoid: frozenset[int] = frozenset()
 
+    @final
     def discounts(self, model: Stored) -> ByAction:
         """Each action's discount: γ to the power of its time τ or, for an exponential stay, 1/(1 + ατ)."""
         if (rate := self.discount_rate) is not None:
@@ -63,7 +64,8 @@ class Posed:
         lacking = self._size - len(question.terminal_values) - len(copied) if self.kind == kinds.HORIZON else 0
         self.final = for_kernel([*question.terminal_values, *[0] * lacking, *copied])
 
-        self.offered = tuple(map(cache(self._prepared), steps))  # with all of the model's own actions
+        prepared = {step: self._prepared(step) for step in set(steps)}
+        self.offered = tuple([prepared[step] for step in steps])  # with all of the model's own actions
         if policies and self.kind == kinds.DISCOUNTED_BY_ACTION:  # a policy can mix only actions of one discount
             leaky, self.discount = changes.leaking(self.offered[0], question.discounts(steps[0]), end)
             self.offered, self.kind = (leaky,), kinds.DISCOUNTED
@@ -100,7 +102,7 @@ class Posed:
             by_action = first.durations
         if self.kind == kinds.DISCOUNTED_BY_ACTION:
             by_action = question.discounts(first)
-        steps = [model.scaled for model in reversed(_each(models, question.horizon or 0))]
+        steps = tuple([model.scaled for model in reversed(_each(models, question.horizon or 0))])
         goal, avoid = flags(question.goal, first.size), flags(question.avoid, first.size)
         (discount,) = for_kernel([self.discount])
         return Problem(self.kind, question.minimize, first.scaled, steps, discount, self.final, goal, avoid, by_action)
