@@ -39,7 +39,10 @@ def read_option(name: str, given: object, is_valid: Callable[[Any], bool], neede
 def refuse_unknown(given: Mapping[str, object], keywords: type) -> None:
     """Refuse any keyword that a typed dictionary doesn't have."""
     for name in given.keys() - keywords.__annotations__.keys():
-        raise InvalidArgument(f"there is no argument {quoted(name)}.", suggestion(name, keywords.__annotations__))
+        fix = suggestion(name, keywords.__annotations__)
+        if name in ("discount", "gamma"):
+            fix = "The discount belongs to the model, as in mdp.replace(discount=0.9)."
+        raise InvalidArgument(f"there is no argument {quoted(name)}.", fix)
 
 
 def read_list(name: str, given: Any, needed: str) -> list[Any]:

@@ -302,10 +302,12 @@ def fixed_discount(mdp: MDP) -> Fraction:
     if mdp.discount is None and mdp.numbered.rates is not None:
         raise InvalidArgument(
             "the model has no discount rate.",
-            "Give one, such as discount_rate=0.05, or 0 for the plain sum, or ask for the average reward.",
+            "Give it one, as in mdp.replace(discount_rate=0.05) (--discount-rate 0.05), or 0 for the plain sum. "
+            "Or ask for the average reward.",
         )
     if mdp.discount is None:
         raise InvalidArgument(
-            "the model has no discount.", "Give one, such as discount=0.9 (--discount 0.9), or 1 for the plain sum."
+            "the model has no discount.",
+            "Give it one, as in mdp.replace(discount=0.9) (--discount 0.9), or 1 for the plain sum.",
         )
     return mdp.numbered.fixed(mdp.discount)

@@ -73,6 +73,7 @@ def _refusal(row: Sequence[Any], total: Any, *, of_action: bool = True) -> Inval
         return InvalidModel(found, f"If they were rounded, give exact fractions, such as '1/3' for '0.333'{rescale}.")
     fix = "Look for a missing, repeated or mistyped outcome."
     if of_action:
+        fix += " In a matrix, each row must sum to 1, and not each column."
         fix += " If they are rates in continuous time, use from_rates (in a file, call them rate)."
     return InvalidModel(found, fix)
 

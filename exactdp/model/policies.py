@@ -125,6 +125,9 @@ def read_choices(names: Names, given: Any) -> tuple[Policy, bool]:
             mixed[s] = dict(names.by_action(s, entry))
         else:
             chosen[s] = _equally(tuple(names.actions(s, entry)))
+            if is_listing(entry) and len(chosen[s]) < len(list(entry)):
+                fix = "List tied actions once each. If there is a column for each step, give Plan(policy.T)."
+                raise InvalidArgument(f"state {quoted(mdp.states[s])} has an action twice.", fix)
     return Policy(sorted((chosen | _distributions(mdp, mixed)).items())), bool(places)
 
 
