@@ -52,7 +52,7 @@ def check_format(format: str, *, explain: bool, decimals: int | None = None) -> 
 
 
 def _pieces(thing: object, format: str, options: Options, decimals: int | None, width: int | None) -> Iterable[str]:
-    view = view_of(thing)
+    view = view_of(thing, options)
     if format == "json":
         from exactdp.render.printers import json
 

@@ -41,11 +41,16 @@ def frame(result: Any, q_values: bool) -> Any:
         raise MissingExtra("a frame needs pandas.", "Install it with pip install pandas.")
     import pandas
 
-    if isinstance(table := view_of(result).records(result, Options(q_values=q_values)), str):
+    options = Options(q_values=q_values)
+    if isinstance(table := view_of(result, options).records(result, options), str):
         raise InvalidArgument("a model is not a table of results.", "Solve it first, or save it as CSV.")
     names = _names(result.mdp) if getattr(result, "mdp", None) is not None else {}
     by_column = [names.get(title, {}) for title in table.header]
     rows = [list(map(_entry, row, by_column)) for row in table.rows]
-    whole = pandas.DataFrame(rows, columns=list(table.header), dtype=object).infer_objects()
+    whole = pandas.DataFrame(rows, columns=list(table.header), dtype=object)
+    for k, (_, column) in enumerate(whole.items()):
+        # Beside a gap, pandas would turn an action or a count that is a whole number into a float.
+        if not {int, type(None)} <= set(map(type, column)):
+            whole.isetitem(k, column.infer_objects())
     keys = list(takewhile(_KEYS.__contains__, table.header))
     return whole.set_index(keys) if keys else whole

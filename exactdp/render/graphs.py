@@ -1,6 +1,6 @@
 """A model as a Graphviz graph: a node for each state, and a dot wherever chance takes over."""
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from itertools import chain
 from typing import Any
@@ -10,8 +10,9 @@ from exactdp.errors import InvalidArgument
 from exactdp.model import END, MDP, ActionName, State
 from exactdp.model.mdp import require_stationary
 from exactdp.model.parameters import Formula
+from exactdp.render.overview import Actions, overview
 from exactdp.render.printers.base import visible
-from exactdp.render.views import kind_of
+from exactdp.render.views import BY_STATE, enclosures, kind_of
 
 _MARKED = ', color="#0b6bcb", fontcolor="#0b6bcb", penwidth=2.2'
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})  # Graphviz expands entities even in plain labels
@@ -44,16 +45,14 @@ def _action(mdp: MDP, state: State, action: ActionName, dot: str, style: str) ->
         yield f"{dot} -> {target} [{_label(_number(p), _reward(r) if shared is None else '')}, style=dashed{style}]"
 
 
-def _statements(
-    mdp: MDP, values: Mapping[State, Any] | None, marked: Mapping[State, Container[ActionName]]
-) -> Iterator[str]:
+def _statements(mdp: MDP, figures: Mapping[State, Any], marked: Actions) -> Iterator[str]:
     yield "graph [rankdir=LR, nodesep=0.5]"
     yield 'node [fontname="Helvetica"]'
     yield 'edge [fontname="Helvetica", fontsize=11, color="#777777", fontcolor="#555555"]'
     if mdp.numbered.size > len(mdp.states):
         yield 'end [label="end", shape=plaintext]'
     for s, state in enumerate(mdp.states):
-        value = mdp.payoff(state) if values is None else values[state]
+        value = figures.get(state)
         worth = "" if value is None else roughly(value) if isinstance(value, Fraction | float) else value
         yield f"s{s} [{_label(state, worth)}{'' if state in mdp.numbered.acting else ', peripheries=2'}]"
     for state, s in mdp.numbered.acting.items():
@@ -62,18 +61,17 @@ def _statements(
 
 
 def graph(thing: Any) -> Iterator[str]:
-    """A model's graph. A result's also shows the values, and marks the optimal actions or the policy's."""
-    kind = "models" if isinstance(thing, MDP) else kind_of(thing)
-    if kind not in ("models", "solutions", "evaluations", "enclosures"):
-        raise InvalidArgument("only a model or its values print as a graph.", "Choose another format.")
-    require_stationary(mdp := thing if kind == "models" else thing.mdp)
-    if kind == "solutions":
-        best = {state: actions for state, actions in thing.optimal_actions.items() if state not in thing.roles}
-        statements = _statements(mdp, thing.values, best)
-    elif kind == "enclosures":
-        from exactdp.render.views.enclosures import span, taken
-
-        statements = _statements(mdp, {state: span(thing, state) for state in mdp.states}, taken(thing))
+    """A model's graph. A result's also shows its figures, and marks the best actions or those that are taken."""
+    figures: Mapping[State, Any]
+    marked: Actions
+    if isinstance(thing, MDP):
+        mdp, figures, marked = thing, {state: thing.payoff(state) for state in thing.states}, {}
+    elif (kind := kind_of(thing)) in BY_STATE:
+        mdp, (_, figures, marked, _) = thing.mdp, overview(thing)
+        if kind == "enclosures":
+            figures = {state: enclosures.span(thing, state) for state in mdp.states}
     else:
-        statements = _statements(mdp, None, {}) if kind == "models" else _statements(mdp, thing, thing.policy)
+        raise InvalidArgument("only a model, or a figure for each state, prints as a graph.", "Choose another format.")
+    require_stationary(mdp)
+    statements = _statements(mdp, figures, marked)
     return chain(["digraph mdp {\n"], (f"  {statement};\n" for statement in statements), ["}\n"])

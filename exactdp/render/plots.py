@@ -7,15 +7,15 @@ from typing import Any
 
 from exactdp.errors import InvalidArgument, MissingExtra, TooLarge
 from exactdp.formats.files import FilePath, kind_of, write_bytes
+from exactdp.render.views import BY_STATE
 from exactdp.render.views import kind_of as kind_of_result
 
 # The picture for each view, as a module of ``pictures``.
 _PICTURES = {
-    **dict.fromkeys(["solutions", "enclosures", "evaluations", "steps"], "values"),
+    **dict.fromkeys(BY_STATE, "values"),
     "runs": "convergence",
     "sensitivities": "pieces",
     "audits": "errors",
-    **dict.fromkeys(["chains", "classes", "occupancies", "constrained", "programmes"], "chains"),
     "trade_offs": "trade_offs",
 }
 _FILE_FORMATS = ("png", "svg", "pdf")

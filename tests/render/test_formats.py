@@ -191,3 +191,35 @@ def test_a_step_on_the_state_none_shows_only_that_state():
     mdp = exactdp.MDP({None: {"go": (1, {0: 1})}, 0: {}}, discount=0.5)
     step = exactdp.asynchronous_value_iteration(mdp, sweeps=1).steps[1]
     assert json.loads(step.render("json"))["values"] == {"None": "1"}
+
+
+def test_a_graph_shows_where_a_policy_goes():
+    """The robot delivers until its battery is low, which takes 5/2 steps, and then recharges for one."""
+    for result in exactdp.distribution(ROBOT), exactdp.occupancy(ROBOT, average=True):
+        assert r's0 [label="H\n5/7"]' in result.render("dot") and r's1 [label="L\n2/7"]' in result.render("dot")
+    marked = [line for line in result.render("dot").splitlines() if "penwidth" in line]
+    assert any("Recharge" in line for line in marked) and not any("Idle" in line for line in marked)
+
+
+def test_a_result_with_no_q_values_says_so():
+    with pytest.raises(InvalidArgument, match="no Q-values"):
+        exactdp.distribution(ROBOT).render(q_values=True)
+
+
+def test_a_frame_keeps_numbered_actions_whole_beside_a_terminal_state():
+    frame = exactdp.solve(MDP({0: {0: (0, {1: 1}), 1: (3, {1: 1})}, 1: {}}, 1)).to_frame()
+    assert list(map(repr, frame["action"])) == ["1", "None"] and frame["decimal"].dtype == float
+
+
+@pytest.mark.parametrize(("wait", "warns"), [(0, True), (1, False)])
+def test_ties_warn_of_a_loop_only_where_one_can_be_free(wait, warns):
+    roads = {"wait": (wait, {"A": 1}), "north": (2, {"B": 1}), "south": (2, {"B": 1})}
+    solution = exactdp.solve_until(MDP({"A": roads, "B": {}}, minimize=True), "B")
+    assert ("loop for ever" in str(solution)) == warns
+
+
+def test_latex_sets_signs_and_letters_as_mathematics():
+    debt = MDP({"s": {"owe": (-1, {"s": 1})}}, "1/3")
+    assert r"$-\frac{3}{2}$ & $-1.5$" in exactdp.solve(debt).render("latex")
+    free = MDP({"s": {"earn": ("c", {"s": 1})}}, "1/2", parameters={"c": None})
+    assert "$2 c$" in exactdp.evaluate(free, ["earn"]).render("latex")

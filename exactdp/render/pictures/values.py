@@ -1,34 +1,18 @@
-"""Each state's value and best actions: on the map of a grid world, and otherwise as bars."""
+"""Each state's figure and actions: on the map of a grid world, and otherwise as bars."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
-from exactdp.model import MDP, ActionName, State
+from exactdp.model import MDP, State
 from exactdp.model.draft import PAYOFF
 from exactdp.numbers import Value, to_decimal
+from exactdp.render.overview import Actions, overview
 from exactdp.render.pictures import grids
 from exactdp.render.pictures.style import BLUE, MOST_NAMES, ORANGE, finish, literal, name_the_ticks
-from exactdp.render.views import common, enclosures, kind_of
-
-Actions = Mapping[State, Sequence[ActionName]]
+from exactdp.render.views.common import sentence
 
 _MOST_LABELLED = 12
-
-
-def _contents(result: Any) -> tuple[str, Mapping[State, Value], Actions]:
-    """The title, the values and the actions to show."""
-    kind, mdp = kind_of(result), result.mdp
-    if kind == "steps":
-        return f"Step {result.number:,} of {result.method}", result.values, result.best_actions
-    if kind == "evaluations":
-        taken = {state: list(own) for state, own in result.policy.items()}
-        return f"The policy's {result.criterion.quantity(mdp)}", result, taken
-    if kind == "enclosures":
-        middles = {state: (result.lower[state] + result.upper[state]) / 2 for state in mdp.states}
-        return common.sentence(enclosures.subject(result)), middles, enclosures.taken(result)
-    title = common.sentence(result.criterion.optimum(mdp))
-    return title, result.values, {s: tied for s, tied in result.optimal_actions.items() if s not in result.roles}
 
 
 def _dots(mdp: MDP, actions: Actions, ax: Any) -> None:
@@ -63,15 +47,11 @@ def _bars(mdp: MDP, values: Mapping[State, Value], actions: Actions, ax: Any) ->
     ax.margins(y=0.2)
 
 
-def by_state(mdp: MDP, title: str, values: Mapping[State, Value], actions: Actions, ax: Any, y: str = "value") -> None:
-    """Any figures by state."""
-    if mdp.cells and values.keys() >= mdp.cells.keys():
-        grids.draw(mdp, values, actions, ax)
-        finish(ax, title)
-    else:
-        _bars(mdp, values, actions, ax)
-        finish(ax, title, "state", y)
-
-
 def draw(result: Any, ax: Any) -> None:
-    by_state(result.mdp, *_contents(result), ax)
+    mdp, (title, figures, actions, quantity) = result.mdp, overview(result)
+    if mdp.cells and figures.keys() >= mdp.cells.keys():
+        grids.draw(mdp, figures, actions, ax)
+        finish(ax, sentence(title))
+    else:
+        _bars(mdp, figures, actions, ax)
+        finish(ax, sentence(title), "state", quantity)

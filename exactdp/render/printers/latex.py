@@ -38,6 +38,7 @@ _TEXT = str.maketrans(
         "−": "$-$",
     }
 )
+_AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _LIGATURE = re.compile(r"([-'])(?=\1)")
 
 
@@ -49,7 +50,9 @@ def _length(cell: str) -> int:
 
 
 def _width(column: Column) -> int:
-    return min(max(map(_length, set(column.cells))), _WIDEST)
+    """Digits are all as wide, so a long column has few shapes to measure."""
+    shapes = set("\n".join(set(column.cells)).encode().translate(_AS_ZEROS).decode().split("\n"))
+    return min(max(map(_length, shapes)), _WIDEST)
 
 
 def _alignment(column: Column) -> str:
@@ -70,6 +73,8 @@ def _tabulars(columns: list[Column]) -> str:
 
 class Latex(Printer):
     def text(self, text: str) -> str:
+        if text.isascii() and text.isalnum():
+            return text
         return _LIGATURE.sub(r"\1{}", visible(text).translate(_TEXT))
 
     def number(self, written: str) -> str:
@@ -87,14 +92,19 @@ class Latex(Printer):
     def _symbol(self, name: str) -> str:
         if name in _SYMBOLS.values() or name in _SYMBOLS:
             return f"\\{_SYMBOLS.get(name, name)}"
+        if len(name) == 1 and name.isascii() and name.isalpha():
+            return name
         return rf"\mbox{{\textit{{{self.text(name)}}}}}"
 
     def name_in_equation(self, name: str) -> str:
         return rf"\mbox{{{self.text(name)}}}"
 
     def number_in_equation(self, written: str) -> str:
+        if not written.strip("-.0123456789"):
+            return written
         if "/" in written:
-            written = re.sub(r"(\d.*)/(.*)", r"\\frac{\1}{\2}", written)
+            top, bottom = written.removeprefix("-").split("/")
+            written = rf"{'-' * written.startswith('-')}\frac{{{top}}}{{{bottom}}}"
         elif "digits" not in written:
             written = re.sub(r"e\+?(-?\d+)", r" × 10^{\1}", written)
         return written.replace("(", r"\mbox{\scriptsize(").replace(")", ")}").replace("inf", "∞").translate(_MATH)

@@ -30,6 +30,8 @@ _VIEWS = {
     "Sensitivity": "sensitivities",
     "Piece": "sensitivities",
 }
+_OF_FLOWS = ("chains", "classes", "occupancies", "constrained", "programmes")
+BY_STATE = ("solutions", "evaluations", "enclosures", "steps", *_OF_FLOWS)  # these have a figure for each state
 
 
 class View(Protocol):
@@ -53,6 +55,9 @@ def kind_of(thing: object) -> str:
     raise InvalidArgument(f"a {type(thing).__name__} can't be shown.", "Give a model, or the result of a solver.")
 
 
-def view_of(thing: object) -> View:
-    """The view that shows ``thing``."""
-    return cast(View, import_module(f"{__name__}.{kind_of(thing)}"))
+def view_of(thing: object, options: Options) -> View:
+    """The view that shows ``thing``, if it has what the options ask for."""
+    kind = kind_of(thing)
+    if options.q_values and kind in (*_OF_FLOWS, "trade_offs"):
+        raise InvalidArgument("this result has no Q-values.", "Leave q_values (--q-values) out.")
+    return cast(View, import_module(f"{__name__}.{kind}"))

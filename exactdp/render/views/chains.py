@@ -5,19 +5,11 @@ from typing import Any
 
 from exactdp.chains.results import ChainResult
 from exactdp.document.blocks import Block, Heading, Options, Row, Table
-from exactdp.errors import InvalidArgument
 from exactdp.render.views import common
-
-
-def refuse_q_values(options: Options) -> None:
-    """For a result that has none."""
-    if options.q_values:
-        raise InvalidArgument("this result has no Q-values.", "Leave q_values (--q-values) out.")
 
 
 def framed(result: ChainResult, table: Table, options: Options) -> Iterator[Block]:
     """The table, between its heading and any notes and working."""
-    refuse_q_values(options)
     yield Heading(common.sentence(result.quantity()))
     yield table
     yield from common.notes(result.notes)
@@ -40,8 +32,7 @@ def data(result: ChainResult) -> dict[str, Any]:
     return result.data() | {"notes": result.notes}
 
 
-def records(result: ChainResult, options: Options) -> Table:
-    refuse_q_values(options)
+def records(result: ChainResult, _options: Options) -> Table:
     names = list(result.columns)
     titles = (title for name in names for title in (name, f"{name}_decimal" if len(names) > 1 else "decimal"))
     return Table(["state", *titles], _rows(result))

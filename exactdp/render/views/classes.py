@@ -6,7 +6,7 @@ from exactdp.chains import Classes
 from exactdp.chains.classes import Class
 from exactdp.document.blocks import Block, Options, Table, listed
 from exactdp.render.views.chains import data as data
-from exactdp.render.views.chains import framed, refuse_q_values
+from exactdp.render.views.chains import framed
 
 _MOST_LISTED = 40
 
@@ -21,7 +21,6 @@ def blocks(result: Classes, options: Options) -> Iterator[Block]:
     return framed(result, Table(["class", "kind", "period", "states"], rows), options)
 
 
-def records(result: Classes, options: Options) -> Table:
-    refuse_q_values(options)
+def records(result: Classes, _options: Options) -> Table:
     rows = ((str(state), k, kind, period) for k, (states, kind, period) in _classes(result) for state in states)
     return Table(["state", "class", "kind", "period"], rows)

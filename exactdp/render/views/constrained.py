@@ -8,7 +8,6 @@ from exactdp.constraints.solution import ByAction
 from exactdp.document.blocks import Block, Cell, Heading, Options, Row, Table, grouped
 from exactdp.document.figures import with_decimal
 from exactdp.render.views import common, programmes
-from exactdp.render.views.chains import refuse_q_values
 from exactdp.render.views.common import exact_and_rounded
 
 
@@ -42,7 +41,6 @@ def _taken(policy: ByAction, counts: ByAction | None = None) -> Iterator[Row]:
 
 
 def blocks(result: ConstrainedSolution, options: Options) -> Iterator[Block]:
-    refuse_q_values(options)
     yield Heading(common.sentence(result.optimum()))
     yield f"The value is {with_decimal(result.value)}."
     yield _totals(result)
@@ -85,11 +83,10 @@ def data(result: ConstrainedSolution) -> dict[str, Any]:
     return question(result) | limits | figures | policies(result) | rest
 
 
-def records(result: ConstrainedSolution, options: Options) -> Table:
+def records(result: ConstrainedSolution, _options: Options) -> Table:
     def rows(policy: ByAction) -> Iterator[tuple[Any, Any, Row]]:
         return ((s, a, (str(s), str(a), *exact_and_rounded(p))) for s, own in policy.items() for a, p in own.items())
 
-    refuse_q_values(options)
     header = ["state", "action", "chance", "decimal"]
     if (several := _several(result)) is None:
         counted = ((*row, *exact_and_rounded(result.occupancy[s][a])) for s, a, row in rows(result.policy))

@@ -7,7 +7,7 @@ from typing import Any
 from exactdp.bounds import Enclosure
 from exactdp.document.blocks import Block, Cell, Digits, Heading, Options, Remark, Rounded, Row, Table, listed
 from exactdp.document.figures import fixed
-from exactdp.model import ActionName, State
+from exactdp.model import State
 from exactdp.model.policies import Plan
 from exactdp.numbers import Value, counted, to_value
 from exactdp.render.views import common
@@ -33,11 +33,6 @@ def _ends(enclosure: Enclosure, state: State) -> tuple[Cell, Cell]:
 
 def _action(enclosure: Enclosure, state: State) -> str | None:
     return common.choice(enclosure.policy[state]) if state in enclosure.policy else None
-
-
-def taken(enclosure: Enclosure) -> dict[State, list[ActionName]]:
-    """The actions that its policy may take."""
-    return {state: [own] if enclosure.followed is None else list(own) for state, own in enclosure.policy.items()}
 
 
 def span(enclosure: Enclosure, state: State) -> str:

@@ -21,7 +21,6 @@ def blocks(result: Occupancy, options: Options) -> Iterator[Block]:
     return chains.framed(result, Table(["state", "action", *result.columns, "decimal"], rows), options)
 
 
-def records(result: Occupancy, options: Options) -> Table:
-    chains.refuse_q_values(options)
+def records(result: Occupancy, _options: Options) -> Table:
     rows = ((str(s), str(a), *exact_and_rounded(x)) for s, own in result.items() for a, x in own.items())
     return Table(["state", "action", *result.columns, "decimal"], rows)

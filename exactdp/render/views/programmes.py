@@ -10,7 +10,6 @@ from exactdp.document.figures import with_decimal
 from exactdp.document.working import Terms, applied, equal, factor, weighted_sum
 from exactdp.model.mdp import objective
 from exactdp.render.views import common
-from exactdp.render.views.chains import refuse_q_values
 
 _MEANINGS = {
     "v": "v is a state's value",
@@ -74,7 +73,6 @@ def written(result: LinearProgramme, *, check: bool) -> Iterator[Block]:
 
 
 def blocks(result: LinearProgramme, options: Options) -> Iterator[Block]:
-    refuse_q_values(options)
     yield Heading(f"Linear programmes for the {result.solution.optimum()}")
     yield from written(result, check=options.explain)
     yield from common.notes(result.notes)
@@ -100,8 +98,7 @@ def data(result: LinearProgramme) -> dict[str, Any]:
     }
 
 
-def records(result: LinearProgramme, options: Options) -> Table:
-    refuse_q_values(options)
+def records(result: LinearProgramme, _options: Options) -> Table:
     both = {"primal": result.primal.solution, "dual": result.dual.solution}
     rows = ((name, str(x), *common.exact_and_rounded(value)) for name, own in both.items() for x, value in own.items())
     return Table(["programme", "variable", "solution", "decimal"], rows)

@@ -12,6 +12,13 @@ def _has_ties(solution: Solution) -> bool:
     return any(len(tied) > 1 and state not in solution.roles for state, tied in solution.optimal_actions.items())
 
 
+def _every_step_counts(solution: Solution) -> bool:
+    """Do all steps pay, or all cost? Then no loop ties with a way out, as none does for a shortest path."""
+    numbered = solution.mdp.numbered
+    rewards = [numbered.fixed_numbers[k] for k in set(numbered.flat.reward)]
+    return solution.criterion.counts_rewards and (min(rewards) > 0 or max(rewards) < 0)
+
+
 def blocks(solution: Solution, options: Options) -> Iterator[Block]:
     yield Heading(common.sentence(solution.criterion.optimum(solution.mdp)))
     if later := solution.stages[1:-1]:  # backward induction's order leaves the answer itself at the foot of the screen
@@ -20,7 +27,8 @@ def blocks(solution: Solution, options: Options) -> Iterator[Block]:
         yield Heading(f"With all {len(later) + 1:,} steps to go")
     yield stages.table(solution)
     yield from common.from_the_start(solution.mdp, solution.value)
-    if not (solution.criterion.greedy_is_optimal or solution.criterion.has_bias) and _has_ties(solution):
+    may_loop = not (solution.criterion.greedy_is_optimal or solution.criterion.has_bias)
+    if may_loop and _has_ties(solution) and not _every_step_counts(solution):
         yield "Tied actions share the best Q-value, but other mixes of them may loop for ever."
     if options.q_values:
         yield common.q_table(solution.q_values, solution.optimal_actions)

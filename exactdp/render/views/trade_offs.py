@@ -6,7 +6,6 @@ from typing import Any
 from exactdp.constraints import ConstrainedSolution, LinearProgramme, TradeOff
 from exactdp.document.blocks import Block, Heading, Options, Row, Table, listed
 from exactdp.render.views import common, constrained, programmes
-from exactdp.render.views.chains import refuse_q_values
 from exactdp.render.views.common import exact_and_rounded
 
 
@@ -31,7 +30,6 @@ def _changes(result: TradeOff) -> Iterator[str]:
 
 
 def blocks(result: TradeOff, options: Options) -> Iterator[Block]:
-    refuse_q_values(options)
     yield Heading(common.sentence(result.optimum()))
     header = ["corner", result.name, "decimal", "value", "decimal", "price", "decimal", "policy, and then its changes"]
     yield Table(header, ((*row, change) for row, change in zip(_rows(result), _changes(result))))
@@ -54,7 +52,6 @@ def data(result: TradeOff) -> dict[str, Any]:
     return constrained.question(result.tightest) | limited | {"corners": corners, "notes": result.notes}
 
 
-def records(result: TradeOff, options: Options) -> Table:
-    refuse_q_values(options)
+def records(result: TradeOff, _options: Options) -> Table:
     titles = (title for name in ("total", "value", "price") for title in (name, f"{name}_decimal"))
     return Table(["corner", *titles], _rows(result))
