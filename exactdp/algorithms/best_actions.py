@@ -5,7 +5,6 @@ from itertools import chain, count
 
 from exactdp.bounds import tightening
 from exactdp.criteria import Criterion, Solution
-from exactdp.kernel import bellman, runs
 from exactdp.model import MDP
 from exactdp.model.policies import Policy
 
@@ -14,7 +13,7 @@ class BestActions:
     """Under the discounted Q-values of a policy, or of the optimum. Only a tie, or nearly one, needs them exactly."""
 
     def __init__(self, mdp: MDP, criterion: Criterion, policy: Policy | None = None) -> None:
-        self._mdp, self._criterion = mdp, criterion
+        self._minimize = criterion.minimize
         # If the exact answer is refused, asking again starts over and meets the same refusal.
         self._brackets = chain.from_iterable(tightening(mdp, criterion, policy) for _ in count())
         self._bracket = next(self._brackets)
@@ -26,13 +25,11 @@ class BestActions:
 
     def contenders(self, s: int) -> Sequence[int]:
         """The actions that may be best, as far as is known yet."""
-        minimize = self._criterion.minimize
-        if self.solution is None:
-            bounds = self._bracket.q_at(s) or ()
-            return runs.contenders([x.low for x in bounds], [x.high for x in bounds], minimize)
-        _, vectors, d = self.solution.certificate.evidence
-        q, _ = runs.q_values(self._mdp.numbered.scaled.rows[s], self._criterion.discount, vectors["values"], d)
-        return bellman.best_actions(q, minimize)
+        if self.solution is not None:
+            return self.solution.best_at(s)
+        from exactdp.trusted.margins import BoundedTruth  # it loads NumPy
+
+        return BoundedTruth(self._bracket, self._minimize).best(s)
 
     def best_actions(self, s: int) -> Sequence[int]:
         """The actions that are best."""

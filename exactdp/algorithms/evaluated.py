@@ -5,13 +5,12 @@ from fractions import Fraction
 from functools import cached_property
 
 from exactdp.algorithms.best_actions import BestActions
-from exactdp.algorithms.operators import Actions, Number, Operators, Snapshot, Vector, external, internal
+from exactdp.algorithms.operators import Actions, Number, Operators, Vector, external, internal
 from exactdp.criteria import Solution
 from exactdp.criteria.evaluation import follow
-from exactdp.kernel import runs
-from exactdp.kernel.scaling import dot
 from exactdp.model.policies import Policy
-from exactdp.numbers import Value, to_value
+from exactdp.numbers import Value
+from exactdp.trusted.runs import Snapshot
 
 
 def as_policy(ops: Operators, actions: Actions) -> Policy:
@@ -81,17 +80,12 @@ class Relative(Evaluated):
 
     def best_actions(self, s: int) -> Sequence[int]:
         """Howard's test: by the next gain, and then by the reward plus the next bias."""
-        return self._best_by("gain", s, range(len(self.ops.rows[s])))
+        claim = self.solution.claim
+        return self.ops.best_in_the_long_run(s, range(len(self.ops.rows[s])), claim.x[0], claim.bias, claim.d)
 
     def ranks(self, s: int) -> list[tuple[Value, Value]]:
         """Those two figures, for each action."""
-        gains = [to_value((dot(terms, self.gain), scale)) for scale, _, terms in self.ops.rows[s]]
-        return list(zip(gains, map(external, self.ops.q(s, self.bias))))
-
-    def _best_by(self, vector: str, s: int, actions: Sequence[int]) -> list[int]:
-        rows, (_, vectors, d) = [self.ops.rows[s][a] for a in actions], self.solution.certificate.evidence
-        best = runs.best_in_the_long_run(rows, self.ops.minimize, vectors[vector], vectors["bias"], d)
-        return [actions[k] for k in best]
+        return [(external(self.ops.mean(s, a, self.gain)), external(q)) for a, q in enumerate(self.ops.q(s, self.bias))]
 
     def is_optimal(self) -> bool:
         return self._attains("gain")
@@ -119,8 +113,8 @@ class Undiscounted(Relative):
 
     def best_actions(self, s: int) -> Sequence[int]:
         """Howard's test or, to leave a trap, Veinott's: break its ties by the expansion's next term."""
-        tied = super().best_actions(s)
-        return self._best_by("next_term", s, tied) if self.is_trapped else tied
+        tied, claim = super().best_actions(s), self.solution.claim
+        return self.ops.best_in_the_long_run(s, tied, claim.next_term, claim.bias, claim.d) if self.is_trapped else tied
 
     def is_optimal(self) -> bool:
         return self._attains("gain") and self._attains("bias")

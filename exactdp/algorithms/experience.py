@@ -11,7 +11,6 @@ from gmpy2 import mpq
 from exactdp.algorithms.operators import Operators
 from exactdp.algorithms.updates import Experience, Table, Transition
 from exactdp.errors import InvalidArgument, error_context, quoted
-from exactdp.kernel.bellman import best_actions
 from exactdp.model import END, State
 from exactdp.model.arguments import entries_by_number, read_list, read_option
 from exactdp.numbers import read_number
@@ -110,7 +109,7 @@ def _sampled(ops: Operators, q: Table, seed: int, exploration: object, origin: S
     s = random.choice(origins)
     while True:
         explores = random.randrange(chance.denominator) < chance.numerator
-        a = random.choice(range(len(q[s])) if explores else best_actions(q[s], ops.minimize))
+        a = random.choice(range(len(q[s])) if explores else ops.best_actions(q[s]))
         scale, _, terms = ops.rows[s][a]
         drawn = bisect_right(list(accumulate(w for w, _ in terms)), random.randrange(scale))
         _, t, r = mdp.numbered.kernel_model[s][a][drawn]

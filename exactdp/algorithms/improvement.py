@@ -7,7 +7,7 @@ from typing import Unpack
 from exactdp.algorithms.arguments import Start, read_model, read_start
 from exactdp.algorithms.budget import evaluation_sweeps
 from exactdp.algorithms.evaluated import Evaluated, as_policy, evaluate
-from exactdp.algorithms.operators import Actions, Snapshot, Vector
+from exactdp.algorithms.operators import Actions, Vector
 from exactdp.algorithms.runs import Run
 from exactdp.algorithms.stopping import Stop, record
 from exactdp.algorithms.traces import Improvements, Policies
@@ -15,6 +15,7 @@ from exactdp.errors import InvalidArgument
 from exactdp.model import MDP, State
 from exactdp.model.arguments import read_count
 from exactdp.model.policies import GivenPolicy, Policy
+from exactdp.trusted.runs import Snapshot
 
 
 def policy_iteration(

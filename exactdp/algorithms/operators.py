@@ -1,39 +1,23 @@
-"""The kernel's backups, bound to one model."""
+"""A model's Bellman operators, with what a run needs to know beside them."""
 
 import math
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from gmpy2 import lcm, mpq, mpz
+from gmpy2 import mpq
 
 from exactdp.algorithms.best_actions import BestActions
 from exactdp.criteria import Criterion, Solution, answer
-from exactdp.kernel import bellman, runs
-from exactdp.kernel.scaling import Row
 from exactdp.model import MDP
+from exactdp.model.policies import Policy
 from exactdp.numbers import Value, to_fraction
+from exactdp.trusted.changes import following
+from exactdp.trusted.runs import Bellman
 
 Number = Any  # an exact rational, or an infinite float in a policy's value at discount 1
 Vector = Any  # Numbers, by state number
 Actions = Sequence[int]  # a deterministic policy, by state number
-
-
-class Snapshot(list[Number]):
-    """A copy of v that is also held as integers over one denominator, v = x/d, so that backups need no long gcd."""
-
-    def __init__(self, v: Vector) -> None:
-        super().__init__(v)
-        denominators, d = {value.denominator for value in v}, mpz(1)
-        longest = 2 * max(denominators).bit_length() + 64
-        while denominators and d.bit_length() <= longest:
-            d = lcm(d, denominators.pop())
-        # Denominators that are unlike each other are cheaper left apart.
-        self.over = (runs.numerators(v, d), d) if d.bit_length() <= longest else (list(v), 1)
-
-
-def _over(v: Vector) -> tuple[Vector, int]:
-    return v.over if isinstance(v, Snapshot) else (v, 1)
 
 
 def internal(x: Value) -> Number:
@@ -53,62 +37,27 @@ def gap(a: Number, b: Number) -> Number:
     return abs(a - b)
 
 
-class Operators:
-    """Everything here is numbered, not named."""
+class Operators(Bellman):
+    """Given a policy, they are those of the model whose one action, in each state, is to follow it."""
 
-    def __init__(self, mdp: MDP, criterion: Criterion, reference: int = 0) -> None:
+    def __init__(self, mdp: MDP, criterion: Criterion, reference: int = 0, policy: Policy | None = None) -> None:
         criterion.require_fit(mdp)
+        super().__init__(following(mdp.numbered, policy) if policy else mdp.numbered, criterion.discount, mdp.minimize)
+        self.mdp, self.criterion, self._policy = mdp, criterion, policy
         self.reference = reference  # for average reward, the state whose relative value is 0
-        self.mdp, self.criterion, self.minimize = mdp, criterion, mdp.minimize
-        self.discount: Number = mpq(criterion.discount)
-        self.states = range(mdp.numbered.size)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Operators, (self.mdp, self.criterion, self.reference)
+        return Operators, (self.mdp, self.criterion, self.reference, self._policy)
 
     @cached_property
     def optimum(self) -> Solution:
         """The checked answer."""
-        return answer(self.mdp, self.criterion)
+        return answer(self.mdp, self.criterion, followed=self._policy)
 
     @cached_property
     def optimal_actions(self) -> BestActions:
         """Its best actions, below discount 1."""
         return BestActions(self.mdp, self.criterion)
-
-    @cached_property
-    def rows(self) -> Sequence[Sequence[Row]]:
-        """Each state's actions, in integers."""
-        return self.mdp.numbered.scaled.rows
-
-    def q(self, s: int, v: Vector) -> list[Number]:
-        """Q(s, ·) = r + γ P v."""
-        tops, bottom = runs.q_values(self.rows[s], self.discount, *_over(v))
-        return [mpq(top, bottom) for top in tops]
-
-    def q_value(self, s: int, a: int, v: Vector) -> Number:
-        """Q(s, a), which is 0 in a state with no actions."""
-        return mpq(*runs.backup(self.rows[s][a : a + 1], self.discount, self.minimize, *_over(v), 0)[1])
-
-    def backup(self, s: int, v: Vector) -> tuple[Number, int]:
-        """The best Q(s, a), and the first action that attains it."""
-        x, d = _over(v)
-        a, (top, bottom) = runs.backup(self.rows[s], self.discount, self.minimize, x, d, 0)
-        return mpq(top, bottom), a
-
-    def best(self, q: Sequence[Number]) -> Number:
-        """The best of a state's Q-values."""
-        return bellman.best(q, self.minimize)
-
-    def greedy(self, v: Vector) -> list[int]:
-        """The policy that is greedy for v."""
-        x, d = Snapshot(v).over
-        return [runs.backup(rows, self.discount, self.minimize, x, d, 0)[0] for rows in self.rows]
-
-    def residual(self, v: Vector) -> Number:
-        """The largest Bellman error, ‖Tv − v‖."""
-        v = Snapshot(v)
-        return bellman.distance([self.backup(s, v)[0] for s in self.states], v)
 
     def successors(self, s: int) -> list[int]:
         """The next state of each outcome of each action."""

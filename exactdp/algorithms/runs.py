@@ -14,7 +14,7 @@ from exactdp.display import Displayable
 from exactdp.document.figures import Figures
 from exactdp.errors import TooLarge, quoted
 from exactdp.model import MDP, ActionName, FrozenMap, State
-from exactdp.numbers import Value, to_decimal, to_value
+from exactdp.numbers import Value, to_decimal
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -98,8 +98,7 @@ class Run(Displayable):
 
         After a sweep it is γ/(1 − γ) times the largest change, and otherwise the largest Bellman error over 1 − γ.
         """
-        bound = self.trace.error_bound() if self.trace.has_model else None
-        return None if bound is None else Fraction(to_value(bound))
+        return self.trace.error_bound() if self.trace.has_model else None
 
     @property
     def policy_loss_bound(self) -> Fraction | None:

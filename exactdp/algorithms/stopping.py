@@ -9,7 +9,6 @@ from exactdp.algorithms.operators import Number
 from exactdp.algorithms.runs import Run
 from exactdp.algorithms.trace import Trace
 from exactdp.errors import InvalidArgument
-from exactdp.kernel.bellman import is_epsilon_optimal
 from exactdp.memory import gc_paused
 from exactdp.model.arguments import read_count, read_option, refuse_unknown
 from exactdp.numbers import to_decimal, to_fraction
@@ -77,6 +76,6 @@ class _Threshold:
         if self._epsilon is None:
             is_small, limit = self.theta is not None and change < self.theta, self.theta
         else:
-            is_small = is_epsilon_optimal(self._discount, change, self._epsilon)
+            is_small = trace.ops.is_epsilon_optimal(change, self._epsilon)
             limit = self._epsilon * (1 - self._discount) / 2
         return ((residual := trace.residual()) < limit, residual) if is_small else (False, change)

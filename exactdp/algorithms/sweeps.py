@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from typing import Unpack
 
 from exactdp.algorithms.arguments import GivenNumber, Start, read_model, read_start
-from exactdp.algorithms.operators import Actions, Snapshot, Vector
+from exactdp.algorithms.operators import Actions, Vector
 from exactdp.algorithms.runs import Run
 from exactdp.algorithms.stopping import Stop, record
 from exactdp.algorithms.traces import Evaluations, RelativeSweeps, Sweeps
 from exactdp.model import MDP, State
 from exactdp.model.arguments import read_option
 from exactdp.model.policies import GivenPolicy, Policy
+from exactdp.trusted.runs import Snapshot
 
 
 def value_iteration(mdp: MDP, *, start: Start = None, in_place: bool = False, **stop: Unpack[Stop]) -> Run:

@@ -6,12 +6,11 @@ from functools import cached_property
 from typing import Any
 
 from exactdp.algorithms.evaluated import evaluate
-from exactdp.algorithms.operators import Actions, Number, Operators, Snapshot, Vector, gap, internal
+from exactdp.algorithms.operators import Actions, Number, Operators, Vector, gap, internal
 from exactdp.criteria import Solution
 from exactdp.document.figures import phrase
 from exactdp.errors import InvalidArgument, quoted
-from exactdp.kernel import bellman, runs
-from exactdp.kernel.model import Ratio
+from exactdp.trusted.runs import Snapshot
 
 Work = tuple[int, Collection[Number]]  # of one round: how many outcomes it went over, and the numbers that it keeps
 
@@ -90,11 +89,11 @@ class Trace:
 
     def best_actions(self, k: int, s: int) -> Sequence[int]:
         """The actions that are greedy in step k."""
-        return bellman.best_actions(self.q(k, s), self.ops.minimize)
+        return self.ops.best_actions(self.q(k, s))
 
     def action(self, k: int, s: int) -> int:
         """The policy of step k."""
-        return bellman.improved_action(self.q(k, s), self.ops.minimize, 0)
+        return next(iter(self.best_actions(k, s)), 0)
 
     def chances(self, k: int, s: int) -> Mapping[int, Fraction]:
         """The actions that the backup of step k takes."""
@@ -110,7 +109,7 @@ class Trace:
 
     def final_best(self, s: int) -> Sequence[int]:
         """The actions that are greedy at the end."""
-        return bellman.best_actions(self.final_q(s), self.ops.minimize)
+        return self.ops.best_actions(self.final_q(s))
 
     def final_policy(self) -> Actions:
         """The first of those in each state."""
@@ -120,9 +119,9 @@ class Trace:
         """How far the latest step is from a fixed point."""
         return self.ops.residual(self.values(self.last))
 
-    def error_bound(self) -> Ratio | None:
+    def error_bound(self) -> Fraction | None:
         """How far the last step can be from the target."""
-        return runs.residual_bound(self.ops.discount, self.residual()) if self.ops.discount < 1 else None
+        return self.ops.error_of_residual(self.residual()) if self.ops.discount < 1 else None
 
     @cached_property
     def final_values(self) -> Vector:

@@ -12,10 +12,8 @@ from exactdp.algorithms.evaluated import Evaluated, as_policy
 from exactdp.algorithms.operators import Actions, Number, Operators, Vector, gap
 from exactdp.algorithms.trace import Trace, Work
 from exactdp.criteria import Solution
-from exactdp.kernel import bellman, runs
-from exactdp.kernel.model import Ratio
-from exactdp.model.policies import Policy, following
-from exactdp.numbers import to_decimal
+from exactdp.model.policies import Policy
+from exactdp.numbers import to_decimal, to_fraction
 
 
 class Sweeps(Trace):
@@ -33,7 +31,7 @@ class Sweeps(Trace):
 
     def keep(self, v: Vector, policy: Actions) -> Work:
         """Add a step."""
-        self.change = bellman.distance(v, self.vectors[-1])
+        self.change = self.ops.change(self.vectors[-1], v)
         self.deltas.append(self.change)
         self.vectors.append(list(v))
         self.policies.append(self.policies[-1] if (policy := tuple(policy)) == self.policies[-1] else policy)
@@ -51,9 +49,9 @@ class Sweeps(Trace):
     def action(self, k: int, s: int) -> int:
         return self.policies[k][s]
 
-    def error_bound(self) -> Ratio | None:
+    def error_bound(self) -> Fraction | None:
         has_swept = self.last and self.ops.discount < 1
-        return bellman.error_bound(self.ops.discount, self.change) if has_swept else super().error_bound()
+        return self.ops.error_after_sweep(self.change) if has_swept else super().error_bound()
 
 
 class RelativeSweeps(Sweeps):
@@ -69,7 +67,7 @@ class RelativeSweeps(Sweeps):
 
     def take(self, loop: Iterator[Any]) -> Work:
         v, policy, backed_up = next(loop)
-        self.bounds.append(runs.gain_bounds(self.vectors[-1], backed_up))
+        self.bounds.append(self.ops.gain_bounds(self.vectors[-1], backed_up))
         work = self.keep(v, policy)
         self.change = self.bounds[-1][1] - self.bounds[-1][0]
         return work
@@ -83,8 +81,8 @@ class RelativeSweeps(Sweeps):
     def residual(self) -> Number:
         return self.change
 
-    def error_bound(self) -> Ratio | None:
-        return (self.change, 1) if self.last else None
+    def error_bound(self) -> Fraction | None:
+        return to_fraction(self.change) if self.last else None
 
     def errors(self, k: int) -> list[Number]:
         return [max(gap(x, gain) for x in self.gain_bounds(k) or [math.inf]) for gain in self.target]
@@ -102,7 +100,7 @@ class Evaluations(Sweeps):
 
     def __init__(self, ops: Operators, start: Vector, policy: Policy, in_place: bool = False) -> None:
         super().__init__(ops, start, in_place)
-        self.policy, self.chain = policy, Operators(following(ops.mdp, policy), ops.criterion)
+        self.policy, self.chain = policy, Operators(ops.mdp, ops.criterion, policy=policy)
         self.outcomes = self.chain.outcome_count
 
     def chances(self, k: int, s: int) -> Mapping[int, Fraction]:
@@ -178,8 +176,8 @@ class Policies(Trace):
     def final_policy(self) -> Actions:
         return self.steps[-1].policy
 
-    def error_bound(self) -> Ratio:
-        return (0, 1)  # a stable policy is optimal
+    def error_bound(self) -> Fraction:
+        return Fraction(0)  # a stable policy is optimal
 
     def optimal_from(self) -> int | None:
         """Each step is better than the last, but for average reward that may show in its relative values alone."""

@@ -1,6 +1,6 @@
 """A float solver's arrays, kept whole so that the kernel can judge them all at once."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -8,13 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactdp.auditing.figures import Figure, read_figure
-from exactdp.bounds import Bracket
-from exactdp.kernel import margins
-from exactdp.kernel.arrays import affine
-from exactdp.kernel.rounded import Bounds
-from exactdp.kernel.verdicts import Allowance
+from exactdp.auditing.precision import Rule
 from exactdp.model.draft import PAYOFF
 from exactdp.model.names import Names
+from exactdp.trusted.margins import BoundedTruth
 
 Indices = NDArray[np.intp]
 
@@ -52,33 +49,17 @@ class FloatFigures(Mapping[Any, Figure]):
         telling = np.isfinite(self.floats) & ~np.isin(self.states, list(settled))
         return read_figure(np.abs(self.floats[telling]).max(initial=0))
 
-    def sifted(self, correct: Bounds, scale: int, allowances: Sequence[Allowance], lenient: Allowance | None) -> Any:
-        """The keys of those that are wrong, even by the ``lenient`` allowance, and of those that are still in doubt."""
-        with np.errstate(all="ignore"):  # the number that a float stands for is within its spacing
-            shift, x = scale.bit_length() - 1, self.floats.astype(float)
-            scaled, spread = np.ldexp(x, shift), np.ldexp(np.spacing(np.abs(self.floats)).astype(float), shift)
-            usable = np.isfinite(scaled) & np.isfinite(spread)
-        middle, radius = _integers(np.floor(scaled[usable])), _integers(np.ceil(spread[usable])) + 2
-        given = Bounds(middle - radius, middle + radius)
-        own = Bounds(correct.low[self.places[usable]], correct.high[self.places[usable]])
-        right, wrong = np.zeros(len(x), bool), np.zeros(len(x), bool)
-        right[usable] = are_right(given, own, scale, allowances)
+    def sifted(self, truth: BoundedTruth, rule: Rule) -> tuple[list[Any], list[Any]]:
+        """The keys of those that are wrong, and of those that must be judged one by one."""
+        with np.errstate(all="ignore"):
+            above = np.nextafter(abs(self.floats), np.inf).astype(float)
+            usable = np.isfinite(np.ldexp(above, truth.bracket.scale.bit_length()))
+        gaps = truth.of_floats(self.floats[usable], self.places[usable], by_row=self.actions is not None)
+        right, wrong = np.zeros(len(self), bool), np.zeros(len(self), bool)
+        right[usable] = gaps.within(*rule.allowances)
         if not right.all():
-            beyond = np.any([margins.excess(given, own, scale, a) > 0 for a in allowances], axis=0)
-            wrong[usable] = beyond & (True if lenient is None else margins.excess(given, own, scale, lenient) > 0)
+            wrong[usable] = gaps.beyond(*rule.allowances) & (rule.at_zero is None or gaps.beyond(rule.at_zero))
         return self.keys_at(np.flatnonzero(wrong)), self.keys_at(np.flatnonzero(~right & ~wrong))
-
-
-def _integers(whole: NDArray[np.float64]) -> NDArray[Any]:
-    """Whole floats, exactly, with room to add two of them."""
-    if np.abs(whole).max(initial=0) < 2.0**61:
-        return whole.astype(np.int64)
-    return np.array(list(map(int, whole.tolist())), object)
-
-
-def are_right(x: Bounds, correct: Bounds, scale: int, allowances: Sequence[Allowance]) -> NDArray[np.bool_]:
-    """Where the kernel calls x right by every allowance."""
-    return np.all([margins.doubt(x, correct, scale, a) <= 0 for a in allowances], axis=0)  # type: ignore[no-any-return]
 
 
 def by_state(names: Names, array: NDArray[Any]) -> FloatFigures | None:
@@ -98,10 +79,3 @@ def by_action(names: Names, array: NDArray[Any]) -> FloatFigures | None:
     if array.shape in ((len(names.mdp.states), len(names.columns)), (numbered.size, len(names.columns))):
         return FloatFigures(array[states, columns[rows]], rows, states, rows - first_row[states])
     return FloatFigures(array.copy(), rows, states, rows - first_row[states]) if array.shape == rows.shape else None
-
-
-def doubtful_losses(own: Bracket, best: Bracket, allowances: Sequence[Allowance]) -> list[int]:
-    """The states in which the kernel can't yet say that a policy earns nearly the best."""
-    scale, size = max(own.scale, best.scale), min(len(own.values.low), len(best.values.low))
-    x, v = (Bounds(*[affine(end[:size], scale // each.scale, 0, 1) for end in each.values]) for each in (own, best))
-    return np.flatnonzero(~are_right(x, v, scale, allowances)).tolist()

@@ -4,12 +4,11 @@ from typing import NamedTuple, Unpack
 
 from gmpy2 import mpq
 
-from exactdp.auditing.figures import read_figure
-from exactdp.auditing.intervals import is_finite, point, shown
+from exactdp.auditing.figures import is_finite, read_figure
 from exactdp.auditing.precision import Precision, Standard, Verdict, read_tolerance
 from exactdp.errors import InvalidArgument
-from exactdp.kernel.verdicts import distance
 from exactdp.numbers import Value
+from exactdp.trusted.verdicts import Gap, point
 
 
 class Comparison(NamedTuple):
@@ -38,6 +37,5 @@ def compare(figure: object, exact: Value, *, probability: bool = False, **precis
     floor = min(abs(mpq(exact)), mpq(1)) if exact and is_finite(exact) else mpq(1)
     tolerance = read_tolerance(**precision)._replace(quantity="chance" if probability else "amount", floor=floor)
     standard, correct = Standard(tolerance, [given], [given]), point(exact)
-    return Comparison(
-        standard.verdict(given, correct), shown(distance(point(given.number), correct)), standard.phrases()[0]
-    )
+    error, _ = Gap(point(given.number), correct).ends()
+    return Comparison(standard.verdict(given, correct), error, standard.phrases()[0])

@@ -10,9 +10,9 @@ from typing import Any, Literal, NamedTuple
 from gmpy2 import mpq
 
 from exactdp.auditing.cells import MAX_TYPED, plain_arithmetic
-from exactdp.auditing.intervals import Number
 from exactdp.errors import ExactDPError, InvalidArgument, quoted
 from exactdp.formats.cells import doubt, plain_numbers
+from exactdp.kernel.verdicts import Interval
 from exactdp.numbers import Expression, parse_number, read_formula, read_number
 from exactdp.numbers.reading import (
     PRINTED_DIGITS,
@@ -23,6 +23,7 @@ from exactdp.numbers.reading import (
     shortest_decimal,
     significant_digits,
 )
+from exactdp.trusted.verdicts import Number
 
 DOUBLE = 52
 BLANKS = ("", "-", "–", "—", "?", "null", "~", "None", "NA", "N/A", "n/a", "<NA>")
@@ -68,6 +69,16 @@ class Figure(NamedTuple):
         if self.may_be_thousands and abs(size) > 30 * abs(self.number):
             return self._replace(number=1000 * self.number, places=0, may_be_thousands=False)
         return self
+
+
+def is_finite(x: Number) -> bool:
+    """Unlike ``math.isfinite``, this takes fractions beyond the range of floats."""
+    return not isinstance(x, float)
+
+
+def middle(x: Interval) -> Number:
+    """The number that a point holds, or the best guess from bounds, for further arithmetic."""
+    return mpq(x.low + x.high) / (2 * x.d) if x.d else math.inf * int(x.low)
 
 
 def blank(given: str = "") -> Figure:

@@ -10,7 +10,6 @@ from gmpy2 import mpq
 
 from exactdp.auditing.answers import Answers, Figures, state_of
 from exactdp.auditing.diagnosis.clues import explain
-from exactdp.auditing.intervals import Undecided, least, middle
 from exactdp.auditing.offsets import with_offsets
 from exactdp.auditing.parts import JudgedFigures, judge_figures, unread_notes
 from exactdp.auditing.policies import PolicyAudit
@@ -25,6 +24,7 @@ from exactdp.model import FrozenMap
 from exactdp.model.mdp import quick_notes
 from exactdp.model.stages import distinct_steps
 from exactdp.numbers import to_decimal
+from exactdp.trusted.verdicts import Undecided
 
 T = TypeVar("T")
 
@@ -171,10 +171,9 @@ class _Audit:
         return {key: x for key, x in figures.items() if x.fault != "blank" or state_of(key) not in settled}
 
     def _judged(self, part: str, k: Stage, figures: Figures, correct: Callable[[Any], Interval]) -> JudgedFigures:
-        bracket = self.at(k).bracket
-        vector = bracket and (bracket.values if part == "value" else bracket.q)
-        bounds = (vector, bracket.scale) if bracket and vector else None
-        return judge_figures(part, k, self._answered(figures, k), correct, self.tolerance, self.settled, bounds)
+        truth = self.at(k)
+        bounded = truth if truth.bracket and (part == "value" or truth.bracket.q) else None
+        return judge_figures(part, k, self._answered(figures, k), correct, self.tolerance, self.settled, bounded)
 
     def _values(self, k: Stage) -> Iterator[JudgedFigures]:
         if values := self.stages[k].values:
@@ -203,9 +202,9 @@ class _Audit:
         answers, correct = self.stages[None], self.at(None)
         if not (answers.bias or answers.q_values):
             return []
-        if (bias := correct.bias) is None:
+        if correct.bracket:
             raise Undecided
-        parts = [self._judged("bias", None, answers.bias, bias)] * bool(answers.bias) + self._q_values(self.at)
+        parts = [self._judged("bias", None, answers.bias, correct.bias)] * bool(answers.bias) + self._q_values(self.at)
         parts, notes = with_offsets(self.question, correct, parts)
         self.notes += notes
         return parts
@@ -228,16 +227,14 @@ class _Audit:
                 return Entry("action", state, None, unread[s].given, best, Fraction(0), faults[s], k)
             drawn = FrozenMap({names[a]: p for a, p in answers.policy[s].items()})
             given = next(iter(drawn)) if len(drawn) == 1 else tuple(drawn) if len(set(drawn.values())) == 1 else drawn
-            best, loss = tuple([names[a] for a in policy.best(k, s)]), policy.loss(k, s)
-            return Entry("action", state, None, given, best, least(loss), faults.get(s, "right"), k)
+            best, loss = tuple([names[a] for a in policy.best(k, s)]), policy.loss(k, s)[0]
+            return Entry("action", state, None, given, best, loss, faults.get(s, "right"), k)
 
         return Judged([*answers.policy, *unread], faults, entry)
 
     def _ties(self, k: Stage) -> Judged:
         mdp, listed = self.stages[k].mdp, self.stages[k].optimal_actions
-        if listed and (bracket := self.at(k).bracket) and not all(map(bracket.is_decided, listed)):
-            raise Undecided
-        faults: dict[int, Verdict] = {s: "wrong" for s in listed if listed[s] != list(self.at(k).best(s))}
+        faults: dict[int, Verdict] = {s: "wrong" for s in listed if not self.at(k).are_the_ties(s, listed[s])}
 
         def entry(s: int) -> Entry:
             given, exact = (
@@ -252,9 +249,9 @@ class _Audit:
         diagnoses, notes = explain(self.question, figures, policies, self.at, self.case.effort)
         if policy is None:
             return diagnoses, notes
-        if not policy.faults and (loss := policy.largest_loss()).low:
+        if not policy.faults and (loss := policy.largest_loss())[0]:
             notes.append(
-                f"The policy is not exactly optimal, but its loss of {to_decimal(middle(loss), 3)} is within the "
+                f"The policy is not exactly optimal, but its loss of {to_decimal(sum(loss) / 2, 3)} is within the "
                 "tolerance. Use tolerance=0 (--tolerance 0) to demand exactness."
             )
         if policy.faults and _repeats(self.question, self.stages.get(None) or Answers(self.question.mdp)):

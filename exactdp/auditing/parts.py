@@ -4,12 +4,12 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from exactdp.auditing.answers import state_of
-from exactdp.auditing.figures import Figure
-from exactdp.auditing.intervals import middle, point, shown
+from exactdp.auditing.figures import Figure, middle
 from exactdp.auditing.precision import Standard, Tolerance, Verdict
 from exactdp.auditing.report import Entry, Judged
-from exactdp.kernel.verdicts import Interval, distance
+from exactdp.kernel.verdicts import Interval
 from exactdp.model import ActionName, State
+from exactdp.trusted.verdicts import Gap, Truth, point, shown
 
 Naming = Callable[[Any], tuple[State, ActionName]]
 
@@ -30,7 +30,7 @@ class JudgedFigures(NamedTuple):
         def entry(key: Any) -> Entry:
             figure, correct = self.figures[key], self.correct(key)
             given = figure.given.item() if getattr(figure.given, "itemsize", 0) == 8 else figure.given
-            error = shown(distance(point(figure.number), correct))
+            error, _ = Gap(point(figure.number), correct).ends()
             return Entry(
                 self.part, *names(key), given, shown(correct), error, self.faults.get(key, "right"), self.stage
             )
@@ -45,9 +45,9 @@ def judge_figures(
     correct: Callable[[Any], Interval],
     tolerance: Tolerance,
     settled: Collection[int] = (),
-    bounds: tuple[Any, int] | None = None,
+    bounded: Truth | None = None,
 ) -> JudgedFigures:
-    """A key is a state's number, or begins with one. ``bounds`` are the truth's vector and scale, if it has them."""
+    """A key is a state's number, or begins with one. A truth that is ``bounded`` judges an array at once."""
     faults: dict[Any, Verdict] = {}
     unsettled: Iterable[Any] = figures
     if isinstance(figures, dict):
@@ -57,8 +57,8 @@ def judge_figures(
     else:
         floats: Any = figures  # arrays.FloatFigures
         standard = Standard(tolerance, (), [largest := floats.largest(settled)])
-        if bounds is not None:
-            wrong, unsettled = floats.sifted(*bounds, *standard.rule(largest))
+        if bounded is not None:
+            wrong, unsettled = floats.sifted(bounded, standard.rule(largest))
             faults = dict.fromkeys(wrong, "wrong")
     for key in unsettled:
         if (verdict := standard.verdict(figures[key], correct(key))) != "right":

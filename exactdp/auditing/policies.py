@@ -1,26 +1,24 @@
 """Judging a policy by what it earns. Where it leaves states out, they are taken to act as well as they can."""
 
-import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
+from typing import Any
 
-from gmpy2 import mpq
-
-from exactdp.auditing.intervals import Undecided, is_close, middle, point
 from exactdp.auditing.precision import LossRule, Tolerance, Verdict
 from exactdp.auditing.questions import Stage
-from exactdp.auditing.reference import CorrectAnswer, CorrectAnswers, Level, Reference
+from exactdp.auditing.reference import CorrectAnswers, Level, Reference
 from exactdp.bounds import Bracket
-from exactdp.criteria import Solution
 from exactdp.engine.graph.components import components, recurrent_classes
-from exactdp.kernel.verdicts import Interval, distance, magnitude
 from exactdp.model.policies import Plan, Policy
+from exactdp.numbers import Value
+from exactdp.trusted.answers import Figures
+from exactdp.trusted.verdicts import Gap, Undecided
 
 Place = tuple[Stage, int]  # a stage and a state
-Chances = Mapping[int, Fraction]
+Loss = tuple[Value, Value]  # the least and the greatest that it may be
 
-NO_LOSS = point(0)
+_NO_LOSS = Fraction(0), Fraction(0)
 
 
 class PolicyAudit:
@@ -36,7 +34,7 @@ class PolicyAudit:
     ) -> None:
         self._reference, self._level, self._at, self._policies = reference, level, at, policies
         question, self._truth = reference.question, at(list(policies)[-1])
-        self._question, self._minimize, self._tolerance = question, question.criterion.minimize, tolerance
+        self._question, self._tolerance = question, tolerance
         # A choice that is to be greedy, or is followed by the best ones, earns its Q-value.
         only_first = question.steps is not None and policies.keys() <= {None, question.steps}
         self._is_one_step = question.sweeps or question.followed is not None or only_first
@@ -50,11 +48,8 @@ class PolicyAudit:
 
     @cached_property
     def _rule(self) -> LossRule:
-        return self._tolerance.of_losses(self._sizes())
-
-    def _sizes(self) -> Iterator[Interval]:
         settled = self._question.settled
-        return (magnitude(x) for s in self._states if s not in settled and (x := self._truth.value(s)).d)
+        return self._tolerance.of_losses(self._truth.value(s) for s in self._states if s not in settled)
 
     @property
     def _states(self) -> range:
@@ -63,16 +58,7 @@ class PolicyAudit:
     @cached_property
     def _departures(self) -> list[Place]:
         """Where it differs from the policy that the kernel checked."""
-        if (bracket := self._truth.bracket) is not None:
-            checked: Mapping[Stage, Sequence[int]] = {k: list(map(int, bracket.actions)) for k in self._policies}
-        elif (solution := self._truth.solution) is not None:
-            checked = {k: solution.certificate.policies[(k or 0) - 1] for k in self._policies}
-        return [
-            (k, s)
-            for k, policy in self._policies.items()
-            for s, chances in policy.items()
-            if len(chances) > 1 or checked[k][s] not in chances
-        ]
+        return [(k, s) for k, policy in self._policies.items() for s in self._at(k).departures(policy)]
 
     @cached_property
     def _is_checked(self) -> bool:
@@ -80,15 +66,16 @@ class PolicyAudit:
         return self._question.followed is None and not self._question.sweeps and not self._departures
 
     def _is_inferior(self, k: Stage, s: int) -> bool:
-        return not self._policies[k][s].keys() <= set(self._at(k).best(s))
+        return not self._at(k).are_best(s, self._policies[k][s])
 
     @cached_property
     def _is_optimal(self) -> bool:
         """Is it known to lose nothing at all, without working out what it earns?"""
         if (bracket := self._truth.bracket) is not None:
             return self._is_checked and all(bracket.is_decided(s) for _, s in self._places)
-        is_enough = self._is_one_step or self._question.criterion.greedy_is_optimal
-        return self._is_checked or (is_enough and not any(self._is_inferior(*place) for place in self._places))
+        if self._is_one_step:
+            return self._is_checked or not any(self._is_inferior(*place) for place in self._places)
+        return self._is_checked or all(self._at(k).is_earned_by(policy) for k, policy in self._policies.items())
 
     @cached_property
     def _completed(self) -> Policy | None:
@@ -114,32 +101,32 @@ class PolicyAudit:
         """The bounds on what it earns, if they were needed and aren't the truth's."""
         return self._own(None).bracket if "_own" in vars(self) and not self._is_checked else None
 
-    def _earned_and_best(self, k: Stage, s: int) -> tuple[Interval, Interval]:
+    def _gap(self, k: Stage, s: int) -> Gap:
+        truth = self._at(k)
         if self._is_one_step and not self._is_checked:
-            return _one_step(self._at(k), s, self._policies[k][s], self._minimize)
-        earned, best = self._own(k).value(s), self._at(k).value(s)
+            return truth.of_choice(s, self._policies[k][s])
+        gap = Gap(self._own(k).value(s), truth.value(s))
         if self._completed:  # it earns between that, and what its first choice leaves open
-            chances = self._policies[k].get(s) if self._truth.bracket and self._truth.bracket.q else None
-            earned = _hull(earned, _one_step(self._at(k), s, chances, self._minimize)[0] if chances else best)
-        return earned, best
+            chances = self._policies[k].get(s) if truth.bracket.q else None
+            return gap.up_to(truth.of_choice(s, chances).given if chances else gap.truth)
+        return gap
 
     def _loses(self, k: Stage, s: int) -> bool:
-        return not self._rule.accepts(*self._earned_and_best(k, s))
+        return not self._rule.accepts(self._gap(k, s))
 
     def _is_costly(self, k: Stage, s: int) -> bool:
         """Does this choice lose something that counts, even if every later one is the best?"""
-        return not is_close(*_one_step(self._at(k), s, self._policies[k][s], self._minimize), *self._rule.of_one_choice)
+        return not self._at(k).of_choice(s, self._policies[k][s]).is_within(*self._rule.of_one_choice)
 
     def _in_doubt(self) -> list[Place]:
         """Where it may lose too much. Bounds clear most states at once."""
         if self._is_one_step and not self._is_checked:
             return list(self._places)
-        best, own = self._truth.bracket, self._truth.bracket and self._own(None).bracket
-        if best is None or own is None or self._rule.of_complement:
+        if not (self._truth.bracket and self._own(None).bracket) or self._rule.of_complement:
             return [(k, s) for k in self._stages for s in self._states]
-        from exactdp.auditing.arrays import doubtful_losses
-
-        return [(None, s) for s in doubtful_losses(own, best, self._rule.allowances) if s in self._states]
+        bounded: Any = self._truth
+        cleared = bounded.of_policy(self._own(None), len(self._states)).within(*self._rule.allowances)
+        return [(None, s) for s in (~cleared).nonzero()[0].tolist()]
 
     @property
     def _stages(self) -> Sequence[Stage]:
@@ -163,56 +150,35 @@ class PolicyAudit:
             return {}
         if wrong and (self._question.criterion.greedy_is_optimal or not is_exact):  # no bounds allow a tied loop
             return wrong
-        if not is_exact or (own := self._own(next(iter(self._policies))).solution) is None:
+        if not is_exact or (own := self._own(next(iter(self._policies)))).bracket:
             raise Undecided
-        losing = [place for place in self._departures if self.loss(*place).low]
-        on_loops = set() if self._question.criterion.greedy_is_optimal else set().union(*closed_classes(own))
+        losing = [place for place in self._departures if self.loss(*place)[0]]
+        on_loops = set() if self._question.criterion.greedy_is_optimal else set().union(*closed_classes(own.exact))
         tied = [(k, s) for k, s in losing if not self._is_inferior(k, s)]
         wrong |= {(k, s): "never finishes" for k, s in tied if s in on_loops and self._loses(k, s)}
         return wrong or dict.fromkeys(set(losing).difference(tied) or losing or self._departures, "wrong")
 
-    def loss(self, k: Stage, s: int) -> Interval:
+    def loss(self, k: Stage, s: int) -> Loss:
         """What it loses from this state."""
-        return NO_LOSS if self._is_optimal else distance(*self._earned_and_best(k, s))
+        return _NO_LOSS if self._is_optimal else self._gap(k, s).ends()
 
-    def largest_loss(self) -> Interval:
+    def largest_loss(self) -> Loss:
         """The most that it loses anywhere."""
         if self._is_optimal:
-            return NO_LOSS
+            return _NO_LOSS
         places = self._places if self._is_one_step else ((k, s) for k in self._stages for s in self._states)
-        losses = [self.loss(*place) for place in places]
-        if infinite := [loss for loss in losses if not loss.d]:
-            return infinite[0]
-        return Interval(max(mpq(x.low) / x.d for x in losses), max(mpq(x.high) / x.d for x in losses), 1)
+        least, most = zip(*[self.loss(*place) for place in places])
+        return max(least), max(most)
 
     def best(self, k: Stage, s: int) -> Sequence[int]:
         """The actions to take here. Where tying for the best Q-value isn't enough, that is the checked one."""
-        if (k, s) in self.faults and self._truth.solution is not None and not self._is_inferior(k, s):
-            return [self._truth.solution.certificate.policies[(k or 0) - 1][s]]
-        return self._at(k).best(s)
+        is_tied = (k, s) in self.faults and not self._truth.bracket and not self._is_inferior(k, s)
+        return [self._at(k).actions[s]] if is_tied else self._at(k).best(s)
 
 
-def _hull(*intervals: Interval) -> Interval:
-    return Interval(min(mpq(x.low) / x.d for x in intervals), max(mpq(x.high) / x.d for x in intervals), 1)
-
-
-def _one_step(correct: CorrectAnswer, s: int, chances: Chances, minimize: bool) -> tuple[Interval, Interval]:
-    """The Q-value of a choice, and the best one. An action that is worse, where Q-values don't show it, gets NaN."""
-    q = correct.q(s)
-    if correct.bracket is not None:
-        pick: Callable[..., int] = min if minimize else max
-        low, high = (sum(mpq(p) * q[a][end] for a, p in chances.items()) for end in (0, 1))
-        return Interval(low, high, q[0].d), Interval(pick(x.low for x in q), pick(x.high for x in q), q[0].d)
-    best = correct.best(s)
-    if any(q[a] == q[best[0]] for a in chances if a not in best):
-        return point(math.nan), q[best[0]]
-    infinite = [q[a] for a in chances if not q[a].d and q[a] != q[best[0]]] or [q[a] for a in chances if not q[a].d]
-    return infinite[0] if infinite else point(sum(mpq(p) * middle(q[a]) for a, p in chances.items())), q[best[0]]
-
-
-def closed_classes(solution: Solution) -> list[list[int]]:
-    """The sets of states that a solution's policy never leaves, a terminal state or a goal being one."""
-    policy, goal = solution.certificate.policies[-1], solution.criterion.goal | solution.criterion.avoid
-    actions = solution.model.numbered.scaled.rows
-    rows = [own[policy[s]] if own and s not in goal else (1, 0, ()) for s, own in enumerate(actions)]
+def closed_classes(answer: Figures) -> list[list[int]]:
+    """The sets of states that an answer's policy never leaves, a terminal state or a goal being one."""
+    policy, question = answer.claim.policies[-1], answer.posed.question
+    stops, actions = question.goal | question.avoid, answer.posed.problem.model.rows
+    rows = [own[policy[s]] if own and s not in stops else (1, 0, ()) for s, own in enumerate(actions)]
     return recurrent_classes(rows, components(rows, range(len(rows))))[0]

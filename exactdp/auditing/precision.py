@@ -5,13 +5,13 @@ from typing import Literal, NamedTuple, TypedDict, Unpack
 
 from gmpy2 import mpq
 
-from exactdp.auditing.figures import DOUBLE, Figure, written
-from exactdp.auditing.intervals import Number, Undecided, allowance, allowed_error, is_close, is_finite, point
+from exactdp.auditing.figures import DOUBLE, Figure, is_finite, written
 from exactdp.errors import InvalidArgument
 from exactdp.kernel.verdicts import Allowance, Interval
 from exactdp.model.arguments import read_count, read_option
 from exactdp.numbers import counted, to_decimal
 from exactdp.numbers.reading import MAX_EXPONENT, is_float
+from exactdp.trusted.verdicts import Gap, Number, Undecided, allowance, point
 
 Verdict = Literal["right", "wrong", "cut off", "too coarse", "blank", "unreadable", "never finishes"]
 Quantity = Literal["amount", "share", "chance"]  # a chance of a goal may be that of a rare event
@@ -23,7 +23,6 @@ _CALCULATOR_DIGITS = 12  # an answer with a longer figure is a program's, which 
 _SHARE_OF_LARGEST = mpq(1, 1000)  # no absolute error is more than this, so that small figures still count
 
 EXACT = allowance()
-_ZERO = point(mpq(0))
 
 
 class Precision(TypedDict, total=False):
@@ -40,11 +39,20 @@ class Rule(NamedTuple):
     allowances: tuple[Allowance, ...]  # it must meet them all
     at_zero: Allowance | None = None  # or this, if the truth is exactly 0 and so has no relative error
 
-    def accepts(self, x: Interval, correct: Interval) -> bool:
+    def accepts(self, x: Number, correct: Interval) -> bool:
         """The kernel's verdict."""
-        if is_close(x, correct, *self.allowances):
+        if _is_close(x, correct, *self.allowances):
             return True
-        return self.at_zero is not None and is_close(x, _ZERO, self.at_zero) and is_close(_ZERO, correct, EXACT)
+        return self.at_zero is not None and _is_close(x, point(0), self.at_zero) and _is_close(0, correct, EXACT)
+
+    def allowed(self, correct: Number) -> Number:
+        """The error that it allows, for a truth of this size."""
+        size = abs(correct) if is_finite(correct) else 0
+        return min(mpq(a.rounding + max(a.absolute, a.relative * size)) / a.d for a in self.allowances)
+
+
+def _is_close(x: Number, correct: Interval, *allowances: Allowance) -> bool:
+    return Gap(point(x), correct).is_within(*allowances)
 
 
 class LossRule(NamedTuple):
@@ -58,13 +66,11 @@ class LossRule(NamedTuple):
         """Small losses add up along a path, so much less counts against one choice."""
         return [a._replace(d=1000 * a.d) for a in self.allowances]
 
-    def accepts(self, earned: Interval, best: Interval) -> bool:
+    def accepts(self, loss: Gap) -> bool:
         """The kernel's verdict."""
-        if self.of_complement is not None:
-            risks = (Interval(x.d - x.high, x.d - x.low, x.d) for x in (earned, best))
-            if not is_close(next(risks), next(risks), self.of_complement):
-                return False
-        return is_close(earned, best, *self.allowances)
+        if self.of_complement is not None and not loss.of_risks().is_within(self.of_complement):
+            return False
+        return loss.is_within(*self.allowances)
 
 
 class Tolerance(NamedTuple):
@@ -95,15 +101,15 @@ class Tolerance(NamedTuple):
         parts = (rounding, absolute) if self.computed else (0, max(rounding, absolute))
         return Rule((allowance(*parts, relative),), allowance(0, at_zero) if at_zero > absolute else None)
 
-    def of_losses(self, sizes: Iterable[Interval]) -> LossRule:
-        """What a policy may lose, where the optimal values have these sizes: no more than floats can fail to see."""
+    def of_losses(self, best: Iterable[Interval]) -> LossRule:
+        """What a policy may lose of these optimal values: no more than floats can fail to see."""
         if chosen := self._replace(places=None).chosen:
             return LossRule(chosen.allowances)
         if self.quantity != "amount":
             return LossRule((allowance(0, 0, RELATIVE[DOUBLE]),), allowance(0, NOISE[DOUBLE], RELATIVE[DOUBLE]))
         largest, enough, is_exact = 0, RELATIVE[DOUBLE] * self.floor / _SHARE_OF_LARGEST, True
-        for size in sizes:
-            largest, is_exact = max(largest, mpq(size.low) / size.d), is_exact and size.low == size.high
+        for least, most in (Gap(point(0), x).ends() for x in best if x.d):
+            largest, is_exact = max(largest, mpq(least)), is_exact and least == most
             if largest >= enough:
                 break
         if largest < enough and not is_exact:
@@ -176,10 +182,6 @@ class Standard:
             self._rules[key] = self._chosen or self._default(*key)
         return self._rules[key]
 
-    def allowed(self, figure: Figure, correct: Number) -> Number:
-        """The error that this figure may have."""
-        return min(allowed_error(a, correct) for a in self.rule(figure).allowances)
-
     def _default(self, places: int | None, bits: int, is_zero: bool) -> Rule:
         if places is None:
             return self.tolerance.of_floats(self._largest, bits) if bits else Rule((EXACT,))
@@ -199,17 +201,17 @@ class Standard:
         if figure.fault:
             return figure.fault
         rule = self.rule(figure)
-        if rule.accepts(point(figure.number), correct):
+        if rule.accepts(figure.number, correct):
             return "right"
-        if self._chosen and is_float(figure.given) and rule.accepts(point(figure.meant), correct):
+        if self._chosen and is_float(figure.given) and rule.accepts(figure.meant, correct):
             return "right"
         if not figure.is_typed:
             return "wrong"
         half, away = allowance(figure.unit / 2), figure.unit * (-1 if figure.number < 0 else 1)
-        if is_close(point(figure.number), correct, half):
+        if _is_close(figure.number, correct, half):
             return "wrong" if (self.tolerance.absolute, self.tolerance.relative) != (None, None) else "too coarse"
-        is_cut = is_close(point(figure.number + away / 2), correct, half)
-        return "cut off" if is_cut and not is_close(point(figure.number + away), correct, EXACT) else "wrong"
+        is_cut = _is_close(figure.number + away / 2, correct, half)
+        return "cut off" if is_cut and not _is_close(figure.number + away, correct, EXACT) else "wrong"
 
     def phrases(self) -> list[str]:
         """What the figures that were judged have been held to, such as "to 2 decimal places"."""

@@ -1,39 +1,20 @@
 """The right answer to a question: first within proved bounds, which are quick to find, and at last exactly."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 from exactdp.algorithms import policy_evaluation, value_iteration
 from exactdp.auditing.answers import Answers
-from exactdp.auditing.intervals import Undecided, point, shown
 from exactdp.auditing.questions import Question, Stage
-from exactdp.bounds import tightening
-from exactdp.criteria import Solution, answer
-from exactdp.criteria.evaluation import follow
+from exactdp.bounds import Bracket, tightening
+from exactdp.criteria import Criterion, Solution, answer
 from exactdp.errors import TooLarge
-from exactdp.kernel.verdicts import Interval
-from exactdp.model import MDP
 from exactdp.model.policies import Plan, Policy
-
-if TYPE_CHECKING:
-    from exactdp.bounds import Bracket
+from exactdp.trusted.verdicts import Truth, Undecided
 
 Level = int | None  # how often the bounds have been tightened, or None for the exact answer
-
-
-class CorrectAnswer(NamedTuple):
-    """One stage of the right answer, by the numbers of states and actions. What bounds don't know is ``Undecided``."""
-
-    value: Callable[[int], Interval]
-    q: Callable[[int], Sequence[Interval]]
-    best: Callable[[int], Sequence[int]]  # the best actions or, from bounds, those that may be
-    bias: Callable[[int], Interval] | None = None
-    solution: Solution | None = None
-    bracket: "Bracket | None" = None  # the bounds, unless it is exact
-
-
-CorrectAnswers = Callable[[Stage], CorrectAnswer]
+CorrectAnswers = Callable[[Stage], Truth]
 
 
 class Reference:
@@ -67,20 +48,16 @@ class Reference:
         if question.sweeps:
             yield _swept(question)
         elif exactly:
-            limit = self.max_digits
-            solution = answer(mdp, criterion, limit) if policy is None else follow(mdp, criterion, policy, limit)
-            yield _solved(solution)
+            yield _solved(answer(mdp, criterion, self.max_digits, policy))
         else:
             guess = {} if own is not None else self._guess.guess() if self._guess else {"q_values": True}
             for bracket in tightening(mdp, criterion, policy, max_digits=self.max_digits, **guess):
-                exact = bracket.solution
-                yield (_bounded(bracket, criterion.minimize) if exact is None else _solved(exact))
+                yield _bounded(bracket, criterion) if bracket.solution is None else _solved(bracket.solution)
 
-    def after_sweep(self, k: Stage) -> CorrectAnswer:
+    def after_sweep(self, k: Stage) -> Truth:
         """The Q-values and actions that the values of sweep k lead to, which is how some books read "after sweep k"."""
-        value = self.correct_answers(0)(k).value
-        mdp, start = self.question.mdp, [shown(value(s)) for s in range(len(self.question.mdp.states))]
-        return _of_step(mdp, value_iteration(mdp, start=start, sweeps=1).steps[1])._replace(value=value)
+        start = self.correct_answers(0)(k).exact.values
+        return Truth(value_iteration(self.question.mdp, start=start, sweeps=1).steps[1])
 
 
 def _frozen(policy: Policy | Plan | None) -> object:
@@ -90,54 +67,22 @@ def _frozen(policy: Policy | Plan | None) -> object:
 
 
 def _solved(solution: Solution) -> CorrectAnswers:
-    @cache
-    def at(k: Stage) -> CorrectAnswer:
-        stage = solution if k is None else solution.stages[k]
-        bias = stage.columns.get("bias")
-        return CorrectAnswer(
-            cache(lambda s: point(stage.value_at(s))),
-            cache(lambda s: list(map(point, stage.q_at(s)))),
-            cache(stage.best_at),
-            bias and cache(lambda s: point(bias(s))),
-            solution,
-        )
-
-    return at
+    return cache(lambda k: Truth(solution if k is None else solution.stages[k]))
 
 
-def _bounded(bracket: "Bracket", minimize: bool) -> CorrectAnswers:
-    def q(s: int) -> Sequence[Interval]:
-        if (intervals := bracket.q_at(s)) is None:
-            raise Undecided
-        return intervals
+def _bounded(bracket: Bracket, criterion: Criterion) -> CorrectAnswers:
+    from exactdp.trusted.margins import BoundedTruth  # it loads NumPy
 
-    def best(s: int) -> Sequence[int]:
-        if (intervals := bracket.q_at(s)) is None:
-            return [int(bracket.actions[s])]
-        sure = min(x.high for x in intervals) if minimize else max(x.low for x in intervals)
-        return [a for a, x in enumerate(intervals) if (x.low <= sure if minimize else x.high >= sure)]
+    def at(k: Stage) -> Truth:
+        if k not in (None, criterion.horizon):
+            raise Undecided  # bounds know only the first step
+        return BoundedTruth(bracket, criterion.minimize)
 
-    def at(k: Stage) -> CorrectAnswer:
-        if k not in (None, bracket.criterion.horizon):
-            raise Undecided
-        return CorrectAnswer(bracket.value_at, q, best, bracket=bracket)
-
-    return at
+    return cache(at)
 
 
 def _swept(question: Question) -> CorrectAnswers:
     mdp, followed, last = question.mdp, question.followed, question.steps or 0
     options: Any = {"start": question.criterion.terminal_values, "in_place": question.in_place, "sweeps": last}
     run = value_iteration(mdp, **options) if followed is None else policy_evaluation(mdp, followed, **options)
-    return cache(lambda k: _of_step(mdp, run.steps[last if k is None else k]))
-
-
-def _of_step(mdp: MDP, step: Any) -> CorrectAnswer:
-    values, q_values, best = (
-        cache(lambda name=name: getattr(step, name)) for name in ("values", "q_values", "best_actions")
-    )
-    return CorrectAnswer(
-        lambda s: point(values()[mdp.states[s]]),
-        lambda s: list(map(point, q_values()[mdp.states[s]].values())),
-        lambda s: list(map(mdp.numbered.action_names[s].index, best()[mdp.states[s]])),
-    )
+    return cache(lambda k: Truth(run.steps[last if k is None else k]))

@@ -7,11 +7,9 @@ from functools import cached_property, partial
 from itertools import islice
 from typing import Any, NamedTuple
 
-from exactdp.auditing.intervals import least
 from exactdp.auditing.precision import Verdict
 from exactdp.display import Displayable, printable
 from exactdp.errors import TooLarge, quoted
-from exactdp.kernel.verdicts import Interval
 from exactdp.model import MDP, ActionName, State
 from exactdp.numbers import Value, abbreviated, to_decimal
 
@@ -28,7 +26,7 @@ class Entry:
     action: ActionName  # that of a Q-value; otherwise None
     given: Any  # as the user gave it
     estimate: Any  # ``exact``, to within the report's radius
-    estimated_error: Value  # ``error`` likewise. For a loss, it is the least that the bounds allow.
+    estimated_error: Value  # the least ``error`` that the bounds allow
     verdict: Verdict
     stage: int | None = None  # the steps to go or the sweep, in an answer that gives several
     exactly: "Callable[[], Entry] | None" = field(default=None, compare=False)  # where bounds judged
@@ -104,7 +102,7 @@ class Findings(NamedTuple):
     precision: str
     notes: Sequence[str]
     explain: Callable[[], Explanation]
-    loss: Callable[[], Interval] | None = None  # the most that its policy loses in any state
+    loss: Callable[[], tuple[Value, Value]] | None = None  # bounds on the most that its policy loses in any state
     radius: Fraction = Fraction(0)
 
     @property
@@ -167,7 +165,7 @@ class Report(Displayable):
 
     @property
     def estimated_max_error(self) -> Value | None:
-        """``max_error``, to within the radius."""
+        """``max_error`` or, from bounds, the least that it may be."""
         figures = (entry for entry in self.entries if entry.was_read and not isinstance(entry.estimate, tuple))
         return max((entry.estimated_error for entry in figures), default=None)
 
@@ -177,18 +175,18 @@ class Report(Displayable):
         return self._exact.estimated_max_error if self.precision else None
 
     @cached_property
-    def _loss(self) -> Interval | None:
+    def _loss(self) -> tuple[Value, Value] | None:
         return None if self._findings.loss is None else self._findings.loss()
 
     @property
     def estimated_loss(self) -> Value | None:
         """``policy_loss`` or, from bounds, the least that it may be."""
-        return None if self._loss is None else least(self._loss)
+        return None if self._loss is None else self._loss[0]
 
     @property
     def policy_loss(self) -> Value | None:
         """The most that the policy loses in any state. It is None without a policy."""
-        return (self if self._loss is None or self._loss.low == self._loss.high else self._exact).estimated_loss
+        return (self if self._loss is None or self._loss[0] == self._loss[1] else self._exact).estimated_loss
 
     @cached_property
     def _explanation(self) -> Explanation:

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple, Protocol
 from gmpy2 import mpq
 
 from exactdp.auditing.answers import Answers
-from exactdp.auditing.figures import read_figure, read_figures
-from exactdp.auditing.intervals import is_finite, point, shown
+from exactdp.auditing.figures import is_finite, read_figure, read_figures
 from exactdp.auditing.parts import judge_figures, unread_notes
 from exactdp.auditing.precision import Precision, Tolerance, Verdict, described, read_tolerance
 from exactdp.auditing.reading import load_policy, names_a_file
@@ -18,12 +17,12 @@ from exactdp.auditing.report import Entry, Findings, Judged, Report
 from exactdp.auditing.result_files import depth, load_parts, offered, part_like, parts_of
 from exactdp.document.figures import Figures
 from exactdp.errors import InvalidArgument, UnknownName, error_context, quoted, suggestion
-from exactdp.kernel.verdicts import distance, magnitude
 from exactdp.model import MDP
 from exactdp.model.mappings import by_label
 from exactdp.model.names import Names, is_listing, items_of
 from exactdp.model.policies import Policy, read_choices
 from exactdp.numbers import Value, counted
+from exactdp.trusted.verdicts import Gap, point
 
 Key = tuple[Any, ...]  # nothing for one number, a state or a name, or a state and an action
 
@@ -144,12 +143,10 @@ class _Comparison(NamedTuple):
         assert exact.earned is not None
         policy = Policy.read(self.result.mdp, given, "")
         value, keeps_limits = exact.earned(policy, self.tolerance.absolute != 0)
-        earned, best = point(value), point(exact.parts["value"])
-        rule = self._tolerance(False, {(): exact.parts["value"]}).of_losses([magnitude(best)])
-        is_right = rule.accepts(earned, best) and keeps_limits
+        loss = Gap(point(value), point(best := exact.parts["value"]))
+        is_right = self._tolerance(False, {(): best}).of_losses([loss.truth]).accepts(loss) and keeps_limits
         notes += [] if keeps_limits else ["The policy doesn't keep the limits."]
-        loss = distance(earned, best)
-        entry = Entry("policy's value", None, None, value, shown(best), shown(loss), "right" if is_right else "wrong")
+        entry = Entry("policy's value", None, None, value, best, loss.ends()[0], "right" if is_right else "wrong")
         return Judged([0], {} if is_right else {0: "wrong"}, lambda _: entry)
 
 

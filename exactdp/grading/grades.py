@@ -8,8 +8,7 @@ from typing import Any, Unpack, overload
 
 from exactdp.auditing.answers import Answers
 from exactdp.auditing.audits import Judging, read_judging
-from exactdp.auditing.figures import read_figure
-from exactdp.auditing.intervals import is_finite
+from exactdp.auditing.figures import is_finite, read_figure
 from exactdp.auditing.judging import Case
 from exactdp.auditing.names import Label, TypedNames
 from exactdp.auditing.reference import Reference

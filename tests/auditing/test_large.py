@@ -110,8 +110,8 @@ def test_one_wrong_action_needs_no_exact_answer(monkeypatch):
         True,
         True,
     ]
-    for module in reference, ladder:
-        monkeypatch.setattr(module, "follow", None)
+    for module, name in (reference, "answer"), (ladder, "follow"):
+        monkeypatch.setattr(module, name, None)
     report = audit(mdp, policy={s: 0})
     assert (
         [x.state for x in report.wrong] == [s] and loss / 2 < report.estimated_loss <= loss and "or more" in str(report)

@@ -13,10 +13,10 @@ from numpy.typing import ArrayLike
 from exactdp.auditing.diagnosis.iteration import Budget, FloatIteration, Floats, Indices, right_iteration
 from exactdp.auditing.diagnosis.mistakes import MISTAKES
 from exactdp.auditing.diagnosis.replay import Replay
-from exactdp.auditing.intervals import middle
+from exactdp.auditing.figures import middle
 from exactdp.auditing.questions import Question
-from exactdp.auditing.reference import CorrectAnswer
 from exactdp.model.policies import Policy
+from exactdp.trusted.verdicts import Truth
 
 CUSTOMARY_DISCOUNTS = "1 0 0.9 0.99 0.95 0.5 0.8 0.7 0.6 0.75 0.85 0.96 0.98 0.999"
 _CUSTOMARY = tuple(map(Fraction, CUSTOMARY_DISCOUNTS.split()))
@@ -38,7 +38,7 @@ class Candidate(NamedTuple):
 class Candidates:
     """Those for one question. For a small model they are kept, with their sweeps, for the next answer to it."""
 
-    def __init__(self, question: Question, correct: CorrectAnswer) -> None:
+    def __init__(self, question: Question, correct: Truth) -> None:
         self.question, self.right = question, right_iteration(question)
         self.at_limit = question.steps is None and not question.criterion.has_bias
         self._kept: dict[Hashable, list[Candidate]] = {}

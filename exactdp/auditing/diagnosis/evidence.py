@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from exactdp.auditing.diagnosis.iteration import Floats, Indices, Mask
-from exactdp.auditing.intervals import is_finite, middle
+from exactdp.auditing.figures import is_finite, middle
 from exactdp.auditing.parts import JudgedFigures
-from exactdp.auditing.reference import CorrectAnswer
 from exactdp.numbers.reading import float_bits
+from exactdp.trusted.verdicts import Truth
 
 NOISE = 1e-11  # how far two runs of one calculation in floats may differ, relative to its largest figure
 LUCK = 0.001  # a fit counts if random figures would give it less often than this
@@ -19,7 +19,7 @@ _MOST_WEIGHED = 40  # more figures than this would only make a fit surer
 _DENOMINATORS, _POWERS_OF_TEN = np.arange(1, 101), 10.0 ** np.arange(1, 13)
 
 
-def _columns(part: JudgedFigures, correct: CorrectAnswer) -> Any:
+def _columns(part: JudgedFigures, correct: Truth) -> Any:
     """A row for each figure that was read, with the columns that ``Evidence`` names."""
     if isinstance(part.figures, dict):
         return np.array(list(_rows(part)), float).reshape(-1, 8)
@@ -43,14 +43,14 @@ def _rows(part: JudgedFigures) -> Iterator[tuple[Any, ...]]:
     for key, x in part.figures.items():
         if not x.fault:
             exact, place = middle(part.correct(key)), key if isinstance(key, tuple) else (key, -1)
-            allowed = part.standard.allowed(x, exact) if is_finite(x.number) else 0
+            allowed = part.standard.rule(x).allowed(exact) if is_finite(x.number) else 0
             yield *place, x.number, exact, allowed, key in part.faults, x.unit, x.bits
 
 
 class Evidence:
     """Values and Q-values, each beside the exact one. Those that are rightly infinite are left out."""
 
-    def __init__(self, parts: Sequence[JudgedFigures], correct: CorrectAnswer, goal: frozenset[int]) -> None:
+    def __init__(self, parts: Sequence[JudgedFigures], correct: Truth, goal: frozenset[int]) -> None:
         table = np.vstack([_columns(part, correct) for part in parts])
         state, action, _, exact, _, wrong, _, _ = table.T
         is_convention = (action >= 0) & np.isin(state, list(goal)) if goal else False  # a goal's Q-values

@@ -19,10 +19,11 @@ from exactdp.auditing.diagnosis.replay import Replay, Stop
 from exactdp.auditing.diagnosis.wording import described
 from exactdp.auditing.parts import JudgedFigures
 from exactdp.auditing.questions import Question, Stage
-from exactdp.auditing.reference import CorrectAnswer, CorrectAnswers
+from exactdp.auditing.reference import CorrectAnswers
 from exactdp.auditing.report import Diagnosis
 from exactdp.model.policies import Plan, Policy
 from exactdp.progress import report
+from exactdp.trusted.verdicts import Truth
 
 WORK, WORK_PER_OUTCOME = 5 * 10**8, 400  # for an effort of 1: under a second, and a few hundred sweeps
 NONE_FITS = "No known mistake reproduces these figures."
@@ -92,7 +93,7 @@ class _Inquiry:
     """Single mistakes are tried first. Only if none fits is each combined with an early stop or in-place sweeps."""
 
     def __init__(
-        self, candidates: Candidates, evidence: Evidence, policy: Policy, correct: CorrectAnswer, budget: Budget
+        self, candidates: Candidates, evidence: Evidence, policy: Policy, correct: Truth, budget: Budget
     ) -> None:
         self.candidates, self.evidence, self.correct, self.budget = candidates, evidence, correct, budget
         self.question, self.right = candidates.question, candidates.right

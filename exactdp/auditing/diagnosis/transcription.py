@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from exactdp.auditing.figures import Figure, written
-from exactdp.auditing.intervals import Number, allowed_error, is_finite, middle
+from exactdp.auditing.figures import Figure, is_finite, middle, written
 from exactdp.auditing.parts import JudgedFigures
 from exactdp.auditing.precision import Standard, Verdict
 from exactdp.auditing.report import Diagnosis
 from exactdp.numbers.reading import is_float
+from exactdp.trusted.verdicts import Number
 
 NOT_EXACT = (
     "The figures are close, but a fraction or an integer must be exact, and with tolerance=0 so must any figure."
@@ -71,9 +71,9 @@ def are_only_inexact(parts: Sequence[JudgedFigures]) -> bool:
 
     def is_near(clue: _Clue) -> bool:
         figure, exact, _, standard = clue
-        if not (is_finite(figure.number) and is_finite(exact)) or standard.allowed(figure, exact):
+        if not (is_finite(figure.number) and is_finite(exact)) or standard.rule(figure).allowed(exact):
             return False
-        (usual,) = standard.tolerance.of_floats(abs(figure.number), rounding=figure.unit / 2).allowances
-        return bool(abs(figure.number - exact) <= allowed_error(usual, exact))
+        usual = standard.tolerance.of_floats(abs(figure.number), rounding=figure.unit / 2)
+        return bool(abs(figure.number - exact) <= usual.allowed(exact))
 
     return all(map(is_near, _clues(parts)))

@@ -10,11 +10,11 @@ from exactdp.auditing.diagnosis.iteration import FloatIteration
 from exactdp.auditing.diagnosis.mistakes import MISTAKES
 from exactdp.auditing.diagnosis.replay import Stop
 from exactdp.auditing.questions import Question, discount_text
-from exactdp.auditing.reference import CorrectAnswer
 from exactdp.auditing.report import Diagnosis
 from exactdp.model import FrozenMap, State
 from exactdp.model.policies import Policy
 from exactdp.numbers import read_number
+from exactdp.trusted.verdicts import Truth
 
 _NAMED_STATES = 8
 _SENTENCES = {
@@ -27,7 +27,7 @@ _SENTENCES = {
 
 
 def described(
-    question: Question, correct: CorrectAnswer, candidate: Candidate, stop: Stop | None, reordered: bool
+    question: Question, correct: Truth, candidate: Candidate, stop: Stop | None, reordered: bool
 ) -> Diagnosis:
     """The candidate's mistakes, the sweep at which it stopped, and the order of its updates."""
     steps, kinds, sentences, policy = question.steps, list(candidate.kinds), dict(_SENTENCES), None
@@ -61,9 +61,7 @@ def _policy(question: Question, method: FloatIteration) -> FrozenMap[Any] | None
     return FrozenMap(policy)
 
 
-def _policy_text(
-    question: Question, correct: CorrectAnswer, method: FloatIteration, policy: FrozenMap[Any] | None
-) -> str:
+def _policy_text(question: Question, correct: Truth, method: FloatIteration, policy: FrozenMap[Any] | None) -> str:
     if policy is None or method.chances is None:
         return "an optimal policy, not of the one that was asked about"
     if np.array_equal(method.chances, method.chances_of(Policy())):
