@@ -23,24 +23,45 @@ def padded(p: Polynomial, length: int) -> Polynomial:
 
 def plus(p: Polynomial, q: Polynomial) -> Polynomial:
     """p + q."""
+    if len(p) == 0 or len(q) == 0:
+        return [*p, *q]
     return [a + b for a, b in zip(padded(p, len(q)), padded(q, len(p)))]
 
 
 def times(p: Polynomial, q: Polynomial) -> Polynomial:
     """p · q, by Horner's rule. It is quickest if p is the shorter."""
-    product: Polynomial = []
+    total: Polynomial = []
     for c in p:
-        multiple = [c * b for b in q]
-        product = multiple if len(product) == 0 else plus([*product, 0], multiple)
-    return product
+        multiple = [] if c == 0 else q if c == 1 else [c * b for b in q]
+        total = multiple if len(total) == 0 else plus([*total, 0], multiple)
+    return total
+
+
+def product(factors: Sequence[Polynomial]) -> Polynomial:
+    """Π p."""
+    total: Polynomial = [1]
+    for p in factors:
+        total = times(p, total) if len(p) < len(total) else times(total, p)
+    return tuple(total)
 
 
 def combination(terms: Sequence[tuple[Polynomial, Polynomial]]) -> Polynomial:
     """Σ p · q."""
     total: Polynomial = []
     for p, q in terms:
-        total = times(p, q) if len(total) == 0 else plus(total, times(p, q))
+        total = plus(total, times(p, q))
     return total
+
+
+def value_at(p: Polynomial, t: Rational) -> Ratio:
+    """p(t), by Horner's rule with no division."""
+    a, b = t.numerator, t.denominator
+    top: Rational = 0
+    bottom: Rational = 1
+    for c in p:
+        bottom = bottom * b
+        top = top * a + c * bottom
+    return (top, bottom)
 
 
 def shifted(p: Polynomial, a: Rational, b: Rational) -> Vector:
@@ -53,10 +74,40 @@ def shifted(p: Polynomial, a: Rational, b: Rational) -> Vector:
     return total
 
 
-def bernstein(p: Polynomial, start: Ratio, stop: Ratio) -> Vector:
-    """Positive multiples of p's Bernstein coefficients over a segment. Only ``stop`` may be infinite."""
+def backwards(p: Polynomial) -> Vector:
+    """The coefficients, from the constant up."""
+    return [p[len(p) - 1 - j] for j in range(len(p))]
+
+
+def has_positive_sums(q: Vector, a: Rational, b: Rational) -> bool:
+    """Abel's test that Σ q[j] uʲ is positive for 0 < u < b/a. It takes linear time, and passes most that are.
+
+    With u = v b/a, dividing by 1 − v turns the terms into their partial sums. After three times, none may be negative.
+    """
+    once: Rational = 0
+    twice: Rational = 0
+    thrice: Rational = 0
+    power: Rational = 1
+    holds = True
+    for c in q:
+        once = a * once + c * power
+        twice = a * twice + once
+        thrice = a * thrice + twice
+        power = power * b
+        holds = holds and thrice >= 0
+    return holds and once >= 0 and twice >= 0 and thrice > 0
+
+
+def are_positive(coefficients: Vector) -> bool:
+    """None is negative, and not all are 0."""
+    return all([c >= 0 for c in coefficients]) and any([c > 0 for c in coefficients])
+
+
+def is_positive_from(p: Polynomial, start: Ratio, stop: Ratio) -> bool:
+    """Expand p around ``start``, which is finite. A second shift gives multiples of its Bernstein coefficients."""
     (a, b), (c, d) = start, stop
-    return shifted(shifted(p, a, b), d, c * b - a * d)
+    q, width = backwards(p) if a == 0 and b == 1 else shifted(p, a, b), c * b - a * d
+    return has_positive_sums(q, d, width) or are_positive(shifted(q, d, width))
 
 
 def is_below(x: Ratio, y: Ratio) -> bool:
@@ -70,9 +121,11 @@ def is_at_most(x: Ratio, y: Ratio) -> bool:
 
 
 def is_positive_on_segment(p: Polynomial, low: Ratio, high: Ratio) -> bool:
-    """Between the ends, p is a weighted mean of its Bernstein coefficients, and none has the weight 0."""
-    coefficients = bernstein(p, low, high) if low[1] > 0 else bernstein(p, high, low)
-    return is_below(low, high) and all([c >= 0 for c in coefficients]) and any([c > 0 for c in coefficients])
+    """A shift takes quadratic time, so first try whether p is positive all the way from 0."""
+    return is_below(low, high) and (
+        (low[0] >= 0 and has_positive_sums(backwards(p), high[1], high[0]))
+        or (is_positive_from(p, low, high) if low[1] > 0 else is_positive_from(p, high, low))
+    )
 
 
 def is_positive(p: Polynomial, cover: Cover, low: Ratio, high: Ratio) -> bool:

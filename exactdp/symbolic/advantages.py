@@ -29,7 +29,8 @@ class Advantage(NamedTuple):
 class Appraisal(NamedTuple):
     """The policy is optimal, with these values, wherever no advantage is in an action's favour."""
 
-    values: list[Worth]
+    solved: Values
+    values: list[Worth]  # the same, state by state in lowest terms
     advantages: list[Advantage]
     poles: Sequence[Polynomial] = ()  # their roots are the only points at which a ``bottom`` might change its sign
     later: Sequence[Values] = ()  # with a horizon, the values with fewer steps to go
@@ -58,7 +59,7 @@ def appraise(model: SymbolicModel, policies: Sequence[Policy], meter: Meter) -> 
             ties.append((s, a))
     if model.has_gain and ties:
         advantages += _tie_breaks(values, policies[0], ties, meter)
-    return Appraisal([values.worth(s) for s in range(len(values.x))], advantages)
+    return Appraisal(values, values.worths(), advantages)
 
 
 def _tie_breaks(values: Values, policy: Policy, ties: list[tuple[int, int]], meter: Meter) -> Iterator[Advantage]:
@@ -84,8 +85,7 @@ def _in_the_limit(values: Values, meter: Meter) -> Appraisal:
             order, lowest = lowest_term(top)
             bottom = univariate(equation.scale * lowest_of_d)
             advantages.append(Advantage(s, a, univariate(lowest), bottom, slight=order > order_of_d))
-    worths = [values.worth(s).univariate() for s in range(len(values.x))]
-    return Appraisal(worths, advantages, [univariate(lowest_of_d)])
+    return Appraisal(values, [each.univariate() for each in values.worths()], advantages, [univariate(lowest_of_d)])
 
 
 def _by_stages(model: SymbolicModel, policies: Sequence[Policy], meter: Meter) -> Appraisal:
@@ -100,4 +100,4 @@ def _by_stages(model: SymbolicModel, policies: Sequence[Policy], meter: Meter) -
                 top = growth * scaled_q(equation, after.x, after.d, meter) - equation.scale * values.x[s]
                 if top != 0:
                     advantages.append(Advantage(s, a, top, equation.scale * values.d))
-    return Appraisal([values.worth(s) for s in range(len(values.x))], advantages, later=later)
+    return Appraisal(values, values.worths(), advantages, later=later)

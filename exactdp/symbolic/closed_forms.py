@@ -63,7 +63,7 @@ def closed_form(mdp: MDP, policy: GivenPolicy, **keywords: Unpack[Question]) -> 
         values = at_the_horizon(model)
         for k in reversed(range(criterion.horizon)):
             values = backed_up(values, policies[k % len(policies)], meter)
-    worths, bias = [*map(values.worth, range(len(mdp.states)))], None
+    worths, bias = values.worths(), None
     if criterion.has_bias:
         forms = ClosedForms(numbered.by_state(lambda s: expression(worths[s].gain, symbols)))
         bias = numbered.by_state(lambda s: expression(worths[s].finite, symbols))

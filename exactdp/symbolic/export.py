@@ -14,6 +14,7 @@ from exactdp.symbolic.limits import Worth
 
 Expr = Any  # a SymPy expression
 Terms = tuple[tuple[tuple[int, ...], int], ...]  # each term's powers and coefficient
+Factors = tuple[int, list[tuple[Polynomial, int]]]  # a number, and polynomials with their powers
 
 _MOST_FACTORED = 500  # past this degree factoring is slow, so only repeated factors are set apart
 _HALF = Fraction(1, 2)
@@ -50,21 +51,35 @@ def _sum(terms: Terms, sign: int, symbols: tuple[Expr, ...]) -> Expr:
     return sympy.Add(*constant, *sorted(parts, key=cmp_to_key(sympy.Basic.compare)), evaluate=False)
 
 
-def expression(f: Function, symbols: Sequence[Expr], typical: Fraction = _HALF) -> Expr:
-    """f in factors. Each is positive where the symbols are ``typical``, which gives 1 − γ and not γ − 1."""
+def factored(f: Function) -> tuple[Factors, Factors]:
+    """The factors above the line, and those below it."""
     if len(f.top) + len(f.bottom) > MAX_TERMS:
         raise TooLarge(f"a closed form is past the limit of {MAX_TERMS:,} terms.", "Give some parameters values.")
+    return _factors(f.top), _factors(f.bottom)
+
+
+def _factors(p: Polynomial) -> Factors:
+    degree = p.degree() if isinstance(p, fmpz_poly) else p.total_degree()
+    content, parts = p.factor() if degree <= _MOST_FACTORED else p.factor_squarefree()
+    return int(content), [(part, int(power)) for part, power in parts]
+
+
+def written(sides: tuple[Factors, Factors], symbols: Sequence[Expr], typical: Fraction) -> Expr:
+    """Each factor is made positive where the symbols are ``typical``, which gives 1 − γ and not γ − 1."""
     constant, factors = sympy.Integer(1), []
-    for polynomial, side in ((f.top, 1), (f.bottom, -1)):
-        degree = polynomial.degree() if isinstance(polynomial, fmpz_poly) else polynomial.total_degree()
-        content, parts = polynomial.factor() if degree <= _MOST_FACTORED else polynomial.factor_squarefree()
-        constant *= sympy.Integer(int(content)) ** side
+    for (content, parts), side in zip(sides, (1, -1)):
+        constant *= sympy.Integer(content) ** side
         for part, power in parts:
             terms = _terms(part)
             sign = _sign_where_all_are(typical, terms) if len(terms) > 1 else 1
-            constant *= sign ** int(power)
-            factors.append(_sum(terms, sign, tuple(symbols)) ** (side * int(power)))
+            constant *= sign**power
+            factors.append(_sum(terms, sign, tuple(symbols)) ** (side * power))
     return sympy.Mul(constant, *factors)
+
+
+def expression(f: Function, symbols: Sequence[Expr], typical: Fraction = _HALF) -> Expr:
+    """f in factors."""
+    return written(factored(f), symbols, typical)
 
 
 def value_expression(worth: Worth, symbols: Sequence[Expr], sign: int | None, typical: Fraction = _HALF) -> Expr:

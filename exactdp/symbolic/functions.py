@@ -8,7 +8,7 @@ from typing import Any
 from flint import fmpq, fmpz_mpoly_ctx, fmpz_poly
 
 from exactdp.errors import TooLarge
-from exactdp.kernel.model import Rational
+from exactdp.kernel.model import Rational, Vector
 from exactdp.model.parameters import Formula, Parameters
 from exactdp.numbers import to_value
 
@@ -96,7 +96,7 @@ class Function:
         return Fraction(to_value((int(value.p), int(value.q))))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _from_coefficients, (coefficients(self.top), coefficients(self.bottom))
+        return _from_lists, (to_list(self.top), to_list(self.bottom))
 
 
 def common_denominator(functions: Sequence[Function]) -> tuple[list[Polynomial], Polynomial]:
@@ -105,13 +105,18 @@ def common_denominator(functions: Sequence[Function]) -> tuple[list[Polynomial],
     return [f.top * (d / f.bottom) for f in functions], d
 
 
-def coefficients(p: Polynomial) -> tuple[int, ...]:
-    """Those of a polynomial in one variable, from the constant up. Unlike FLINT's types, they hash and pickle."""
-    return tuple(map(int, p.coeffs()))
+def to_list(p: Polynomial) -> tuple[int, ...]:
+    """The coefficients from the highest power down, as the kernel takes them. Unlike FLINT's types, they pickle."""
+    return tuple(map(int, reversed(p.coeffs())))
 
 
-def _from_coefficients(top: Sequence[int], bottom: Sequence[int]) -> Function:
-    return Function(fmpz_poly(list(top)), fmpz_poly(list(bottom)))
+def from_list(coefficients: Vector) -> Polynomial:
+    """Back from whole coefficients to FLINT's polynomial."""
+    return fmpz_poly([*reversed(coefficients)])
+
+
+def _from_lists(top: Vector, bottom: Vector) -> Function:
+    return Function(from_list(top), from_list(bottom))
 
 
 def univariate(p: Polynomial) -> Polynomial:

@@ -16,18 +16,19 @@ from statistics import fmean
 from typing import NamedTuple
 
 from exactdp.criteria import Solution
-from exactdp.errors import TooLarge
+from exactdp.errors import Rejected, TooLarge
 from exactdp.kernel.model import Policy
 from exactdp.numbers import Value
 from exactdp.progress import report
 from exactdp.symbolic.advantages import Appraisal, appraise
 from exactdp.symbolic.equations import SymbolicModel
-from exactdp.symbolic.evidence import PieceChecker
+from exactdp.symbolic.evidence import Covers, Rootless
 from exactdp.symbolic.functions import Polynomial, sign_at
 from exactdp.symbolic.limits import Worth
 from exactdp.symbolic.ranges import Range
-from exactdp.symbolic.roots import Point, inner_ends, rational_between, roots
+from exactdp.symbolic.roots import Point, inner_ends, rational_between, roots_or_segment
 from exactdp.symbolic.work import Meter
+from exactdp.trusted.pieces import ProvedPiece, Varying
 
 MAX_TOTAL_WORK = 800_000_000  # over all of an analysis's policies, in the products that a Meter counts
 _SURVEY_DEPTH = 6  # so many halvings of the range give the points at which policies are counted in advance
@@ -46,7 +47,7 @@ class Interval:
     policy: Policy | None  # None where it is the solution's plan
     values: list[Worth]
     doubts: tuple[Point, ...] = ()  # points inside at which the values may jump
-    proved: tuple[Value, Value] | None = None  # the kernel has accepted all that lies between these
+    proved: ProvedPiece | None = None
 
     @cached_property
     def inner_ends(self) -> tuple[Value, Value]:
@@ -74,6 +75,7 @@ class _Part(NamedTuple):
 
     interval: Interval
     appraisal: Appraisal
+    rootless: Rootless
 
     def continues(self, other: "_Part") -> bool:
         """Are the values the same? With a horizon, they must be for every number of steps to go."""
@@ -89,7 +91,6 @@ class Splitter:
         self._work = self._tries = 0
         self._changes: list[int] = []  # at each breakpoint so far
         question = model.question
-        self._checker = None if question.may_jump or question.criterion.horizon is not None else PieceChecker(model)
         # A vanishing probability can close a loop, so where values may jump, no interval passes such a point.
         chances = (model.numbers[k] for k in set(model.mdp.numbered.flat.probability) if question.may_jump)
         self._walls = [p.top for p in chances if p]
@@ -97,7 +98,7 @@ class Splitter:
     def intervals(self) -> Iterator[Interval]:
         """The longest intervals with the same values, from the upper end down."""
         parts = self._parts(*self._ends)
-        above = next(parts)
+        first = above = next(parts)
         current = above.interval
         for part in parts:
             if part.continues(above):
@@ -105,10 +106,10 @@ class Splitter:
                 current = replace(current, lower=part.interval.lower, doubts=doubts + current.doubts)
             else:
                 self._changes.append(_changes(part.interval.solution, above.interval.solution))
-                yield self._checked(current)
-                current = part.interval
+                yield self._checked(current, first)
+                first, current = part, part.interval
             above = part
-        yield self._checked(current)
+        yield self._checked(current, first)
 
     def _parts(self, lower: Point, upper: Point) -> Iterator[_Part]:
         pending: list[tuple[Point, Point, _Part | None]] = [(lower, upper, None)]
@@ -135,7 +136,7 @@ class Splitter:
         policies = [list(policy) for policy in solution.certificate.policies]
         better = -1 if model.mdp.minimize else 1
         while True:  # where there is a gain, ties are broken further than solve breaks them. Otherwise this runs once.
-            _, advantages, poles, _ = appraisal = appraise(model, policies, meter)
+            _, _, advantages, poles, _ = appraisal = appraise(model, policies, meter)
             signs = [each.sign_at(x) for each in advantages]
             if 0 in signs or any(sign_at(pole, x) == 0 for pole in poles):
                 return None
@@ -144,24 +145,34 @@ class Splitter:
             for each in (each for each, sign in zip(advantages, signs) if sign == better):
                 policies[0][each.s] = each.a
 
-        for p in sorted([*self._walls, *poles, *(each.top for each in advantages)], key=len):
-            for root in roots(p, lower, upper, meter):
+        polynomials, segments = [*(each.top for each in advantages), *self._walls, *poles], {}
+        for k, p in sorted(enumerate(polynomials), key=lambda pair: len(pair[1])):
+            found, segments[k] = roots_or_segment(p, lower, upper, meter)
+            for root in found:
                 lower, upper = (max(lower, root), upper) if root < Point.at(x) else (lower, min(upper, root))
         interval = Interval(lower, upper, x, solution, policies[0] if horizon is None else None, appraisal.values)
         if not interval.agrees(x, solution):
             raise AssertionError(
                 f"the closed forms differ from the checked solution at {x}. This is a fault in exactdp."
             )
-        return _Part(interval, appraisal)
+        return _Part(interval, appraisal, {(each.s, each.a): segments[k] for k, each in enumerate(advantages)})
 
-    def _checked(self, interval: Interval) -> Interval:
-        if self._checker is None or interval.policy is None:
+    @cached_property
+    def _varying(self) -> Varying:
+        (mdp, _, discount), (name,) = self._model.question, self._model.field.names
+        return Varying(mdp.numbered.flat, mdp.numbered.numbers, discount, mdp.minimize, name, mdp.parameters)
+
+    def _checked(self, interval: Interval, first: _Part) -> Interval:
+        """An interval has the policy of its first part."""
+        if interval.policy is None or self._model.question.may_jump:
             return interval
-        ends, meter = inner_ends(interval.lower, interval.upper, _PROVED_DIGITS), Meter(MAX_TOTAL_WORK)
-        if not self._checker.accepts(*ends, interval.policy, [v.finite for v in interval.values], meter):
-            raise AssertionError(f"the kernel refused the piece {interval}. This is a fault in exactdp.")
+        covers = Covers(*inner_ends(interval.lower, interval.upper, _PROVED_DIGITS), meter := Meter(MAX_TOTAL_WORK))
+        claim = covers.claim(self._varying.family, interval.policy, first.appraisal.solved, first.rootless)
         self._count(meter)
-        return replace(interval, proved=ends)
+        try:
+            return replace(interval, proved=ProvedPiece(self._varying, claim))
+        except Rejected:
+            raise AssertionError(f"the kernel refused the piece {interval}. This is a fault in exactdp.") from None
 
     def _count(self, meter: Meter) -> None:
         """Refuse once the work passes its limit, or sooner if the policies so far show that it will."""

@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 from exactdp.criteria.until import Until
 from exactdp.errors import InvalidArgument, InvalidModel, quoted
+from exactdp.kernel.pieces import common_denominator, multiple
 from exactdp.numbers import read_number
 from exactdp.numbers.reading import plain_minus
 from exactdp.symbolic.equations import SymbolicModel
-from exactdp.symbolic.functions import Function
+from exactdp.symbolic.functions import Function, from_list
 from exactdp.symbolic.roots import Point, rational_between, roots
 from exactdp.symbolic.work import Meter
+from exactdp.trusted.pieces import quotient
 
 Ends = Iterable[object]  # two numbers in any form, of which either may be infinite
 Range = tuple[Point, Point]
@@ -34,6 +36,9 @@ class _Demand(NamedTuple):
 def _demands(model: SymbolicModel) -> Iterator[_Demand]:
     numbered, (_, criterion, discount), seen = model.mdp.numbered, model.question, set()
     if not isinstance(discount, Fraction):
+        _, bottom = quotient(discount, model.field.names[0], model.mdp.parameters)  # as written, with nothing cancelled
+        whole = from_list(multiple(common_denominator([bottom]), bottom))
+        yield _Demand(Function(model.field.one, whole), "the discount", None)
         rest = model.field.constant(1) - model.discount
         if criterion.horizon is None:
             yield _Demand(model.discount / rest, "the discount", pole="is 1")  # so that 0 ≤ γ < 1

@@ -10,7 +10,8 @@ from exactdp.errors import InvalidArgument
 from exactdp.model import MDP, ActionName, State
 from exactdp.model.policies import Plan
 from exactdp.numbers import Value, read_number
-from exactdp.symbolic.export import Expr, expression, value_expression
+from exactdp.symbolic.export import Expr, expression, factored, value_expression, written
+from exactdp.symbolic.functions import from_list, to_list
 from exactdp.symbolic.intervals import Interval
 from exactdp.symbolic.questions import SymbolicQuestion
 from exactdp.symbolic.roots import Point, roots
@@ -50,12 +51,12 @@ class Piece(Displayable):
     @property
     def proved_between(self) -> tuple[Value, Value] | None:
         """Below discount 1 with no horizon, the kernel checked all between these: the ends, to at least 16 digits."""
-        return self.interval.proved
+        return self.interval.proved.between if self.interval.proved else None
 
     @cached_property
     def policy(self) -> Mapping[State, ActionName]:
         """A policy that is optimal over the whole piece. With a horizon, it is for the first step."""
-        policy = self.interval.policy
+        policy = (self.interval.proved or self.interval).policy
         return self.interval.solution.policy if policy is None else self.mdp.numbered.named_policy(policy)
 
     @property
@@ -84,6 +85,12 @@ class Piece(Displayable):
     def _value(self, s: int) -> Expr:
         interval = self.interval
         worth, witness = interval.values[s], interval.witness
+        if proved := interval.proved:
+            sides = factored(worth.finite)
+            above, below = ([[c], *(to_list(p) for p, power in parts for _ in range(power))] for c, parts in sides)
+            if not proved.is_value(s, above, below, to_list(from_list(proved.d) / worth.finite.bottom)):
+                raise AssertionError("a closed form differs from the one that was checked. This is a fault in exactdp.")
+            return written(sides, [self.symbol], witness)
         if self.question.criterion.has_bias:
             return expression(worth.gain, [self.symbol], witness)
         sign = None if roots(worth.gain.top, interval.lower, interval.upper, Meter()) else worth.gain.sign_at(witness)
@@ -95,13 +102,14 @@ class Piece(Displayable):
         point = Point.at(number)
         if not interval.lower <= point <= interval.upper:
             raise InvalidArgument(f"{self.name} = {point} is outside the piece {interval}.", "Use piece_at.")
-        forms = [worth.gain if self.question.criterion.has_bias else worth for worth in interval.values]
+        forms = (worth.gain if self.question.criterion.has_bias else worth for worth in interval.values)
         try:
-            values = self.mdp.numbered.by_state(lambda s: forms[s].at(number))
+            found = interval.proved.values_at(number) if interval.proved else [form.at(number) for form in forms]
         except ZeroDivisionError:
             raise InvalidArgument(
                 f"the closed forms have a pole at {self.name} = {point}.", "Use solve there."
             ) from None
+        values = self.mdp.numbered.by_state(found.__getitem__)
         may_jump = self.question.may_jump and point in (interval.lower, interval.upper, *interval.doubts)
         if may_jump and values != self.question.solve_at(self.name, number).values:
             raise InvalidArgument(

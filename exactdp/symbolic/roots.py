@@ -13,10 +13,12 @@ from flint import fmpq, fmpq_poly, fmpz_poly
 
 from exactdp.numbers import Value, abbreviated, to_decimal
 from exactdp.symbolic.export import Expr
-from exactdp.symbolic.functions import Polynomial, coefficients, sign_at, value_at
+from exactdp.symbolic.functions import Polynomial, from_list, sign_at, to_list, value_at
 from exactdp.symbolic.work import Meter
 
 _COARSE = Fraction(1, 2**12)
+
+Segment = tuple[Value, Value]
 
 
 @total_ordering
@@ -39,7 +41,7 @@ class Point:
 
     @cached_property
     def _polynomial(self) -> Polynomial:
-        return fmpz_poly(list(self._minimal))
+        return from_list(self._minimal)
 
     @property
     def width(self) -> Value:
@@ -92,7 +94,7 @@ class Point:
 
     def equation(self, symbol: Expr) -> Expr | None:
         """The irreducible polynomial of which this is a root, if its degree is too high for square roots."""
-        return sympy.Poly(self._minimal[::-1], symbol).as_expr() if len(self._minimal) > 3 else None
+        return sympy.Poly(self._minimal, symbol).as_expr() if len(self._minimal) > 3 else None
 
     @cached_property
     def exact(self) -> Expr:
@@ -101,9 +103,9 @@ class Point:
             return sympy.sympify(self.low)
         index = len(_isolated(self._polynomial, -math.inf, self.low, Meter(math.inf)))
         if len(self._minimal) == 3:
-            c, b, a = map(sympy.Integer, self._minimal)
+            a, b, c = map(sympy.Integer, self._minimal)
             return (-b + (1 if index else -1) * sympy.sqrt(b * b - 4 * a * c)) / (2 * a)
-        return sympy.CRootOf(sympy.Poly(self._minimal[::-1], sympy.Symbol("x")), index)
+        return sympy.CRootOf(sympy.Poly(self._minimal, sympy.Symbol("x")), index)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Point, (self.low, self.high, self._minimal)
@@ -165,7 +167,7 @@ def _segments(
 
 def _isolated(irreducible: Polynomial, low: Value, high: Value, meter: Meter) -> list[Point]:
     """The roots between two points. The degree is 2 or more, so no point that divides them is a root."""
-    minimal = coefficients(irreducible)
+    minimal = to_list(irreducible)
     return [Point(a, b, minimal) for a, b, changes in _segments(irreducible, low, high, 1, meter) if changes]
 
 
@@ -180,25 +182,32 @@ def roots(p: Polynomial, lower: Point, upper: Point, meter: Meter) -> list[Point
     >>> [str(root) for root in roots(fmpz_poly([2, -4, -1, 2]), Point.at(Fraction(0)), Point.at(math.inf), Meter())]
     ['1/2', '1.41421356237…']
     """
+    return roots_or_segment(p, lower, upper, meter)[0]
+
+
+def roots_or_segment(p: Polynomial, lower: Point, upper: Point, meter: Meter) -> tuple[list[Point], Segment | None]:
+    """The roots and, if one test showed that there are none, the segment that it tested."""
     if p.is_constant():
-        return []
+        return [], (-math.inf, math.inf)
     if p.degree() == 1:
-        root = Point.at(Fraction(-int(p[0]), int(p[1])))
-        return [root] if lower < root < upper else []
+        root = Point.at(x := Fraction(-int(p[0]), int(p[1])))
+        if not lower < root:
+            return [], (x, math.inf)
+        return ([root], None) if root < upper else ([], (-math.inf, x))
     start, end = _clipped(p, lower.low, upper.high)
     if start == end:
-        return []
+        return [], None
     # Each bit in an end costs a bit for every degree, so a wider interval with short ends is tested instead.
     margin = (end - start) / 16
     for each in (_COARSE, margin) if margin < _COARSE**2 else (margin,):
         low, high = rounded(start, each, -1), rounded(end, each, 1)
         if has_no_root(p, low, high, meter):
-            return []
+            return [], (low, high)
     meter.spend(10_000 + len(p) ** 2 * (10 + len(p) // 400 + p.height_bits() // 100))
     found = []
     for factor, _ in p.factor()[1]:  # each is primitive, with a positive leading coefficient
         found += roots(factor, lower, upper, meter) if factor.degree() == 1 else _isolated(factor, low, high, meter)
-    return sorted(root for root in found if lower < root < upper)
+    return sorted(root for root in found if lower < root < upper), None
 
 
 def inner_ends(lower: Point, upper: Point, least: int) -> tuple[Value, Value]:

@@ -22,11 +22,10 @@ class Values(NamedTuple):
     d: Polynomial
     infinite: Collection[int] = ()
 
-    def worth(self, s: int) -> Worth:
-        """The value of one state."""
-        if s in self.infinite:
-            return Worth(self.model.field.constant(1), self.model.field.constant(0))
-        return worth(self.x[s], self.d, self.model.as_limit)
+    def worths(self) -> list[Worth]:
+        """The value of each state."""
+        infinity = Worth(self.model.field.constant(1), self.model.field.constant(0))
+        return [infinity if s in self.infinite else worth(x, self.d, self.model.as_limit) for s, x in enumerate(self.x)]
 
 
 def _reaching(equations: Sequence[Equation], targets: Iterable[int]) -> set[int]:

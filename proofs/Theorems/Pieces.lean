@@ -13,6 +13,15 @@ theorem accepted_polynomial_is_positive {p : List Rat} {cover : Cover} {low high
     (StrictlyInRange low high t → 0 < valueAt p t) ∧ (InRange low high t → 0 ≤ valueAt p t) :=
   (is_positive_sound h).symm
 
+/-- The arithmetic that multiplies out a model's formulas, works out a closed form at a point, and compares it with the
+factors that a user is shown. -/
+theorem arithmetic_is_exact {p q : List Rat} {factors : List (List Rat)} :
+    valueAt (plus p q) t = valueAt p t + valueAt q t ∧ valueAt (times p q) t = valueAt p t * valueAt q t ∧
+    valueAt (product factors) t = (factors.map (valueAt · t)).prod ∧
+    (0 < (value_at p t).2 ∧ (value_at p t).1 = valueAt p t * (value_at p t).2) ∧
+    (is_product p factors = true → valueAt p t = (factors.map (valueAt · t)).prod) :=
+  ⟨valueAt_plus, valueAt_times, valueAt_product, value_at_sound, is_product_sound⟩
+
 /-- Strictly inside an accepted piece, neither the discount nor the closed forms divide by 0. -/
 theorem accepted_has_no_pole (h : accepts (scale_family m top bottom) minimize piece = true)
     (ht : StrictlyInRange piece.low piece.high t) : valueAt bottom t * valueAt piece.d t ≠ 0 :=
@@ -34,9 +43,8 @@ theorem robot_is_blackwell_optimal {γ : Rat} (lower : 85/141 ≤ γ) (upper : �
   let family : List (List ParametricAction) := [
     [([10], [([6], 0, [50]), ([4], 1, [50])]), ([1], [([1], 0, [1])])],
     [([10], [([7], 1, [50]), ([3], 0, [-60])]), ([1], [([1], 1, [1])]), ([1], [([1], 0, [0])])]]
-  let loss (rest : List Rat) : Loss := ⟨[1], rest, (85, 141), [], (1, 1)⟩
   have accepted : accepts (scale_family family [1, 0] [1]) false ⟨(85, 141), (1, 1), [0, 2], [[25], [25, 0]], [-2, -3, 5],
-      ⟨(0, 1), [], (1, 1)⟩, [[loss [], loss [2, -22, 20]], [loss [-1410, 2260, -850], loss [-23, 28, -5]]]⟩ = true := by
+      ⟨(0, 1), [], (1, 1)⟩, [⟨[], [], (85, 141), [], (1, 1)⟩], [[0, 0], [0, 0, 0]]⟩ = true := by
     decide +kernel
   have model : modelAt family γ = robot := by
     simp only [family, modelAt, actionAt, valueAt, List.map, List.length_nil, Rat.pow_zero]; decide +kernel
@@ -54,10 +62,10 @@ as a minimum too, and so is a wrong value. -/
 theorem example_is_accepted :
     let check (reward : List Rat) minimize value root rest (cover : Cover) :=
       accepts (scale_family [[([1], [([1], 1, [0])]), ([1], [([1], 1, reward)])], []] [1] [2]) minimize
-        ⟨cover.low, cover.high, [0, 0], [value, []], [1], cover, [[⟨[], [], cover⟩, ⟨root, rest, cover⟩]]⟩
+        ⟨cover.low, cover.high, [0, 0], [value, []], [1], cover, [⟨root, rest, cover⟩], [[0, 0]]⟩
     check [-1, 0, 4, 0, -4] false [] [1, 0, -2] [2] ⟨(-1, 0), [(0, 1)], (1, 0)⟩ = true ∧
-    check [1, 0, -2] false [] [1] [-2, 0, 4] ⟨(-1, 1), [], (1, 1)⟩ = true ∧
-    check [1, 0, -2] false [] [1] [-2, 0, 4] ⟨(-2, 1), [(0, 1)], (2, 1)⟩ = false ∧
+    check [1, 0, -2] false [] [] [] ⟨(-1, 1), [], (1, 1)⟩ = true ∧
+    check [1, 0, -2] false [] [] [] ⟨(-2, 1), [(0, 1)], (2, 1)⟩ = false ∧
     check [1, 0, -2] true [] [1] [-2, 0, 4] ⟨(-1, 1), [], (1, 1)⟩ = false ∧
     check [1, 0, -2] false [1] [1] [-2, 0, 6] ⟨(-1, 1), [], (1, 1)⟩ = false := by
   decide +kernel

@@ -7,10 +7,10 @@ import sympy
 
 import exactdp
 from exactdp.symbolic import sensitivity
-from exactdp.symbolic.evidence import PieceChecker
-from tests.benchmarks.shapes import controlled_queue
-from tests.benchmarks.timing import heading, on_fresh_model, ratio, row, seconds, timed
-from tests.benchmarks.workloads import garnet
+from exactdp.symbolic.intervals import Splitter
+from tests.benchmarks.shapes import controlled_queue, corridor, ring
+from tests.benchmarks.timing import best_of, heading, on_fresh_model, ratio, row, seconds, timed
+from tests.benchmarks.workloads import dense, garnet
 
 TIME_OUT = 60
 SIZES = (10, 20, 40)
@@ -45,10 +45,13 @@ def _peer(table, policy):
 def _cost_of_the_proof(seed):
     heading("The kernel's check of whole pieces", "model", "finding the pieces", "with the check", "ratio")
     models = {f"garnet({size})": exactdp.MDP(*garnet(size, seed)) for size in SIZES}
-    for name, mdp in (models | {"controlled_queue(30)": exactdp.MDP(controlled_queue(30))}).items():
-        checked, _ = timed(lambda mdp=mdp: sensitivity(mdp))
-        with mock.patch.object(PieceChecker, "accepts", return_value=True):
-            unchecked, _ = timed(lambda mdp=mdp: sensitivity(mdp))
+    models |= {"garnet(20), 20 actions": exactdp.MDP(*garnet(20, seed, 20)), "dense(15)": exactdp.MDP(*dense(15, seed))}
+    shapes = (controlled_queue, 30), (corridor, 40), (ring, 200)
+    models |= {f"{shape.__name__}({size})": exactdp.MDP(shape(size)) for shape, size in shapes}
+    for name, mdp in models.items():
+        checked, _ = best_of(3, lambda mdp=mdp: lambda: sensitivity(mdp))
+        with mock.patch.object(Splitter, "_checked", lambda _self, interval, _first: interval):
+            unchecked, _ = best_of(3, lambda mdp=mdp: lambda: sensitivity(mdp))
         row(name, unchecked, checked, ratio(checked / unchecked))
 
 

@@ -19,8 +19,8 @@ class PieceInputs(Inputs):
             reward = self.choice([[-1, 0], [-1, 2, -1], [1, 0]])
             return scale_family([[([1], [([1], 1, [0])]), ([1], [([1], 1, reward)])], []], [1], [2])
         if kind is Loss:
-            return Loss(*self.choice([([1], [2, 0]), ([1, -1], [2])]), self.value(Cover))
+            return Loss(*self.choice([([], []), ([1], [2, 0]), ([1, -1], [2])]), self.value(Cover))
         if kind is Piece:
-            ends, losses = (self.value(Ratio, "low"), self.value(Ratio, "high")), [[self.value(Loss)] * 2]
-            return Piece(*ends, [self.choice([0, 0, 1]), 0], [[0], []], [1], self.value(Cover), losses)
+            ends, losses = (self.value(Ratio, "low"), self.value(Ratio, "high")), [self.value(Loss)]
+            return Piece(*ends, [self.choice([0, 0, 1]), 0], [[0], []], [1], self.value(Cover), losses, [[0, 0]])
         return self.choice([[-2, 0], [2, 0]]) if name == "advantage" else super().value(kind, name)

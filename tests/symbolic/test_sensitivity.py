@@ -208,9 +208,10 @@ def test_what_the_kernel_checked():
     assert sensitivity(one_shot(0, x, discount=1), x).pieces[0].proved_between is None
 
 
+@pytest.mark.parametrize("segment", [None, (F(0), F(6))])
 @pytest.mark.parametrize("rewards", [(0, x - 5), (0, (x - 5) * (Rational(501, 100) - x))])
-def test_a_search_that_misses_a_breakpoint_gives_no_answer(monkeypatch, rewards):
-    monkeypatch.setattr(intervals, "roots", lambda *_: [])
+def test_a_search_that_misses_a_breakpoint_gives_no_answer(monkeypatch, rewards, segment):
+    monkeypatch.setattr(intervals, "roots_or_segment", lambda *_: ([], segment))
     monkeypatch.setattr("exactdp.symbolic.evidence.separating", lambda *_: [F(1)])
     with pytest.raises(AssertionError, match="the kernel refused the piece"):
         sensitivity(one_shot(*rewards), x, (0, 6))
