@@ -26,6 +26,15 @@ def printable(text: str, encoding: str = "") -> str:
     return text.translate(lacking).encode(encoding, "backslashreplace").decode(encoding)
 
 
+def visible(text: str) -> str:
+    r"""Write control characters as escapes, so that a name can't move the cursor or break a line.
+
+    >>> print(visible("a\x1b[2J\n"))
+    a\x1b[2J\n
+    """
+    return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
 class Displayable:
     """Adds printing in each format, and a picture."""
 

@@ -26,3 +26,11 @@ def test_a_column_of_actions_for_each_step_is_not_taken_for_ties():
 def test_a_matrix_whose_columns_sum_to_1_is_told_of_rows():
     with pytest.raises(InvalidModel, match="not each column"):
         exactdp.from_arrays([[0.9, 0.5], [0.1, 0.5]])
+
+
+def test_rounded_floats_for_a_distribution_are_told_to_be_quoted():
+    shares = exactdp.distribution(exactdp.from_arrays([[0.9, 0.1], [0.5, 0.5]]))  # 5/6 and 1/6
+    assert [x.kind for x in exactdp.audit(shares, [0.833, 0.167]).diagnoses] == ["rounded_floats"]
+    assert not exactdp.audit(shares, [0.5, 0.5]).diagnoses
+    assert not exactdp.audit(shares, ["5/6", "no idea"]).diagnoses
+    assert exactdp.audit(shares, ["0.833", "0.167"])

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Protocol
 from gmpy2 import mpq
 
 from exactdp.auditing.answers import Answers
+from exactdp.auditing.diagnosis.transcription import miscopied
 from exactdp.auditing.figures import is_finite, read_figure, read_figures
 from exactdp.auditing.parts import judge_figures, unread_notes
 from exactdp.auditing.precision import Precision, Tolerance, Verdict, described, read_tolerance
@@ -85,7 +86,7 @@ class _Comparison(NamedTuple):
     notes: tuple[str, ...]
 
     def findings(self, _exactly: bool) -> Findings:
-        exact, notes, judged, standards = self.result.figures(), list(self.notes), [], []
+        exact, notes, judged, compared = self.result.figures(), list(self.notes), [], []
         for part, given in self.parts.items():
             with error_context(part):
                 if part == "policy" and part not in exact.parts:
@@ -106,11 +107,13 @@ class _Comparison(NamedTuple):
                 name, None, figures, [point(x) for x in correct_answers.values()].__getitem__, tolerance
             )
             judged.append(own.named(partial(_place, list(correct_answers))))
-            standards.append(own.standard)
+            compared.append(own)
             notes += unread_notes(figures.values())
         if not any(part.keys for part in judged):
             raise InvalidArgument("the answer is empty, so there is nothing to check.", _choice(exact))
-        return Findings(judged, described(standards), notes, lambda: ((), ()))
+        precision = described([own.standard for own in compared])
+        is_wrong = any(not own.figures[key].fault for own in compared for key in own.faults)
+        return Findings(judged, precision, notes, lambda: (miscopied(compared) if is_wrong else (), ()))
 
     def _by_names(self, given: Any) -> Any:
         """An array by state and action has the columns of ``to_arrays``."""

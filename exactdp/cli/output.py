@@ -9,10 +9,10 @@ from shutil import get_terminal_size
 from typing import Any, NamedTuple
 
 from exactdp.cli.waiting import end_progress
+from exactdp.display import visible
 from exactdp.document.blocks import Block
 from exactdp.errors import InvalidArgument
 from exactdp.render import DATA_FORMATS, check_format, printed, render
-from exactdp.render.printers.base import visible
 
 WRONG, BAD_INPUT = 1, 2
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from shutil import get_terminal_size
 
+from exactdp.display import visible
 from exactdp.progress import show_progress
-from exactdp.render.printers.base import visible
 
 _MOMENT = 0.7  # seconds
 _TICK = 0.2

@@ -18,6 +18,7 @@ from hypothesis.errors import UnsatisfiedAssumption
 from exactdp.auditing.answers import Answers
 from exactdp.auditing.questions import discount_text as decimal
 from exactdp.auditing.reading import parse_answers
+from exactdp.display import visible
 from exactdp.errors import ExactDPError, InvalidArgument, quoted
 from exactdp.formats import model_text
 from exactdp.formats.documents import json_text
@@ -225,5 +226,4 @@ def _contents(stream: IO[bytes]) -> str:
 
 def _excerpt(text: str) -> str:
     """The last lines of a command's output, with control characters made harmless."""
-    lines = [line[:200] for line in text.strip().splitlines()[-_QUOTED_LINES:]]
-    return "".join(["\n    " + "".join(c if c.isprintable() else repr(c)[1:-1] for c in line) for line in lines])
+    return "".join(f"\n    {visible(line[:200])}" for line in text.strip().splitlines()[-_QUOTED_LINES:])

@@ -5,13 +5,13 @@ from fractions import Fraction
 from itertools import chain
 from typing import Any
 
+from exactdp.display import visible
 from exactdp.document.figures import phrase, roughly
 from exactdp.errors import InvalidArgument
 from exactdp.model import END, MDP, ActionName, State
 from exactdp.model.mdp import require_stationary
 from exactdp.model.parameters import Formula
 from exactdp.render.overview import Actions, overview
-from exactdp.render.printers.base import visible
 from exactdp.render.views import BY_STATE, enclosures, kind_of
 
 _MARKED = ', color="#0b6bcb", fontcolor="#0b6bcb", penwidth=2.2'
@@ -66,12 +66,12 @@ def graph(thing: Any) -> Iterator[str]:
     marked: Actions
     if isinstance(thing, MDP):
         mdp, figures, marked = thing, {state: thing.payoff(state) for state in thing.states}, {}
-    elif (kind := kind_of(thing)) in BY_STATE:
+    elif (kind := kind_of(thing)) in BY_STATE and kind != "steps":  # a step that learns has no model to draw
         mdp, (_, figures, marked, _) = thing.mdp, overview(thing)
         if kind == "enclosures":
             figures = {state: enclosures.span(thing, state) for state in mdp.states}
     else:
-        raise InvalidArgument("only a model, or a figure for each state, prints as a graph.", "Choose another format.")
+        raise InvalidArgument("this result has no graph.", "Choose another format.")
     require_stationary(mdp)
     statements = _statements(mdp, figures, marked)
     return chain(["digraph mdp {\n"], (f"  {statement};\n" for statement in statements), ["}\n"])

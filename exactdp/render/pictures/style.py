@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
-from exactdp.render.printers.base import visible
+from exactdp.display import visible
 
 BLUE, ORANGE, GREY = "#0b6bcb", "#d9730d", "#6b7280"
 MOST_NAMES = 30  # along an axis

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+from exactdp.display import visible
 from exactdp.document.blocks import (
     Block,
     Cell,
@@ -24,15 +25,6 @@ from exactdp.document.figures import ROUNDED_DIGITS, short, to_places
 from exactdp.numbers import Value, abbreviated, to_decimal
 
 _NUMBERS = frozenset({int, Fraction, float, Rounded, Figure, Digits})
-
-
-def visible(text: str) -> str:
-    r"""Write control characters as escapes, so that a name can't move the cursor or break a line.
-
-    >>> print(visible("a\x1b[2J\n"))
-    a\x1b[2J\n
-    """
-    return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 def _are_decimals_of(exact: Sequence[Cell], cells: Sequence[Cell]) -> bool:

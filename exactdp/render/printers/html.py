@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 from html import escape
 from itertools import islice
 
+from exactdp.display import visible
 from exactdp.document.blocks import Block, Equation, Table
-from exactdp.render.printers.base import Printer, visible
+from exactdp.render.printers.base import Printer
 
 _NOTEBOOK_ROWS = 30
 _NOTEBOOK_BLOCKS = 40

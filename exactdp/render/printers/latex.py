@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable
 
+from exactdp.display import visible
 from exactdp.document.blocks import Equation, Formula, Table
-from exactdp.render.printers.base import Column, Printer, visible
+from exactdp.render.printers.base import Column, Printer
 
 _ROWS_PER_PAGE = 26  # a tabular can't break across pages
 _PAGE_WIDTH = 66  # in characters, of the narrowest usual page: the article class at 10 points

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable
 
+from exactdp.display import visible
 from exactdp.document.blocks import Equation, Formula, Table
-from exactdp.render.printers.base import Printer, visible
+from exactdp.render.printers.base import Printer
 from exactdp.render.printers.terminal import padded
 
 # Markup, then what would make an emoji or a link of a name, then what would begin a list.
