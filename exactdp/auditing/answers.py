@@ -17,6 +17,8 @@ from exactdp.model.policies import Plan, Policy, read_choices
 
 Figures = Mapping[Any, Figure]  # by state, or by state and action
 
+_MASK_SIZE = 999
+
 
 def state_of(key: int | tuple[int, int]) -> int:
     """The state in a key of ``Figures``."""
@@ -217,7 +219,18 @@ class Answers:
                     raise InvalidArgument(f"{quoted(key)} names no action.", "Give {state: {action: figure}}.")
                 given.setdefault(key[0], {})[key[1]] = entry
         rows = ((s, row) for s, row in self._acting(given) if not _is_blank(row))
-        return (((s, a), x) for s, row in rows for a, x in self.names.by_action(s, row))
+        return (((s, a), x) for s, row in rows for a, x in self.names.by_action(s, self._unmasked(s, row)))
+
+    def _unmasked(self, s: int, row: Any) -> Any:
+        items = items_of(row)
+        return row if items is None else {name: x for name, x in items if not self.is_masked(s, name, x)}
+
+    def is_masked(self, s: int, action: Any, cell: Any) -> bool:
+        """Does a table only fill the cell of an action that this state lacks, with NaN, an infinity, 0 or −999?"""
+        own = self.mdp.numbered.action_names[s]
+        if action in own or str(action) in map(str, own) or str(action) not in map(str, self.names.columns):
+            return False
+        return cell is None or not 0 < abs(read_figure(cell).number) < _MASK_SIZE
 
     def _add_policy(self, given: Any) -> None:
         if isinstance(given, Policy):

@@ -144,6 +144,12 @@ def _to_places(places: int) -> str:
     return f"to the nearest {to_decimal(mpq(10) ** -places) if places else 'whole number'}"
 
 
+def _is_printout(figure: Figure) -> bool:
+    """Does it look like ``%f``, or a float32 in full? Then its last digits are a program's noise, and no rounding."""
+    places = figure.places or 0
+    return min(figure.digits, places) >= 6 or (figure.digits >= 8 and places >= 3)
+
+
 class Standard:
     """The precision that the figures of one kind in an answer show as a whole.
 
@@ -155,12 +161,12 @@ class Standard:
         self.tolerance, self._chosen = tolerance, tolerance.chosen
         decimals = [x for x in figures if x.places is not None]
         printed = [x for x in map(written, figures) if x.bits] if decimals else []
-        self._bits = DOUBLE if printed or tolerance.computed else 0
+        self._bits = DOUBLE if printed or tolerance.computed or any(map(_is_printout, decimals)) else 0
         self._places = max((x.places or 0 for x in decimals + printed), default=0)
         self._digits = max((x.digits for x in decimals + printed), default=0)
         self._largest = max((abs(x.number) for x in telling if is_finite(x.number)), default=mpq(0))
         self._is_fixed = len({x.places for x in decimals}) == 1 < len(decimals)
-        self._is_typed = not tolerance.computed and self._digits <= _CALCULATOR_DIGITS
+        self._is_typed = not tolerance.computed and all(x.digits <= _CALCULATOR_DIGITS for x in decimals)
         self._is_mixed = any(self._held_to(x) < self._shown(x) for x in decimals)
         self._rules: dict[tuple[int | None, int, bool], Rule] = {}
 
@@ -172,7 +178,7 @@ class Standard:
     def _held_to(self, figure: Figure) -> int:
         """Those to which it must be right. Beside 36.7647, a typed 33.1 or 7.5 is a rounding, and 33 or 0.4 isn't."""
         own = figure.places or 0
-        tells_enough = figure.digits >= (2 if own else 3)
+        tells_enough = figure.number and figure.digits + (1 if figure.has_exponent else own) >= 3
         return own if self._is_typed and tells_enough else max(own, self._shown(figure))
 
     def rule(self, figure: Figure) -> Rule:
