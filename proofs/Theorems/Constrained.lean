@@ -1,84 +1,94 @@
 import Lemmas.Constrained
 
-/-! The checks in `kernel/constrained.py`. The rivals are all lotteries over policies that may randomise and remember. -/
+/-! The check in `kernel/constrained.py`. The rivals are all lotteries over policies that may randomise and remember. -/
 namespace Theorems.Constrained
-open Spec Kernel.Flows Kernel.Constrained
-variable {m : Model} {groups : List (List Int)} {place rank : List Int} {γ : Rat} {p : Problem}
-variable {prices v y g h : List Rat} {chances : List (List Rat)}
+open Spec Kernel Kernel.Flows Kernel.Constrained Kernel.Questions
+variable {groups : List (List Int)} {place : List Int} {p : Problem} {c : Claim} {t : Totals}
 
-/-- With a discount below 1, an accepted policy is the best that keeps the limits, and `total` gives its totals. -/
-theorem accepted_is_best_discounted (h₁ : γ < 1)
-    (accepted : accepts_sum (network m groups place) γ p prices v chances y rank = true) :
-    Valid m ∧ BestWithin (discountedSum m (nth p.initial) γ (table p.reward)) p.costs (nth p.limits)
-      [(1, randomly chances)] (total m (spread m chances y) p.reward)
-      (fun k => total m (spread m chances y) (nth p.costs k)) (nth prices) :=
-  have ⟨flow, _, _, met⟩ := accepts_sum_iff.1 accepted
-  have ⟨valid, legal, h₀, _⟩ := is_visits_iff.1 flow
-  have hm := (network_valid.1 valid).1
-  ⟨hm, sum_sound accepted (Legal m) (fits legal).draws.2 fun _ hπ => ⟨hπ, going_fades hm h₀ h₁ hπ (meets_iff.1 met).1⟩⟩
+/-- With a discount, an accepted lottery is the best that keeps the limits, and has the checked value and visits. -/
+theorem accepted_is_best_discounted (kind : p.kind ∈ [DISCOUNTED, DISCOUNTED_BY_ACTION])
+    (checked : check (network (walked p c) groups place) p c = t) (accepted : t.accepted = true) :
+    Solves p (discountedSum p.model (nth p.initial) p.discount (table p.reward)) c (tickets c) t := by
+  subst checked; exact discounted_sound kind accepted
 
-/-- With no discount, an accepted policy ends, and is the best of those that end and keep the limits. -/
-theorem accepted_is_best_that_ends (accepted : accepts_sum (network m groups place) 1 p prices v chances y rank = true) :
-    Valid m ∧ BestWithin (sumToEnd m (nth p.initial) (table p.reward)) p.costs (nth p.limits)
-      [(1, randomly chances)] (total m (spread m chances y) p.reward)
-      (fun k => total m (spread m chances y) (nth p.costs k)) (nth prices) :=
-  have flow := (accepts_sum_iff.1 accepted).1
-  have ⟨valid, legal, _⟩ := is_visits_iff.1 flow
-  ⟨(network_valid.1 valid).1,
-    sum_sound accepted _ ⟨(fits legal).draws.2, visits_end flow⟩ fun _ hπ => ⟨hπ.1, tends_iff.1 hπ.2 false⟩⟩
+/-- With none, it is sure to end, and is the best of those that are and keep the limits, in the whole model. -/
+theorem accepted_is_best_that_ends (kind : must_end p.kind = true)
+    (checked : check (network (walked p c) groups place) p c = t) (accepted : t.accepted = true) :
+    Solves p (sumToEnd p.model (nth p.ends) (nth p.initial) (table p.reward)) c (tickets c) t := by
+  subst checked; exact ending_sound kind accepted
 
-/-- An accepted plan is the best that keeps the limits, for its number of steps and the terminal values `v[0]`. -/
-theorem accepted_is_best_for_a_horizon {v : List (List Rat)} {plan : List (List (List Rat))}
-    (accepted : accepts_horizon (network m groups place) γ p prices v plan = true) :
-    let ahead := passage (network m groups place) γ plan p.initial
-    Valid m ∧ BestWithin (sumOfSteps m (nth p.initial) γ (table p.reward) (nth (nth v 0)) plan.length) p.costs
-      (nth p.limits) [(1, planned plan)] (total m ahead.visits p.reward + inner m.length ahead.last (nth v 0))
-      (fun k => total m ahead.visits (nth p.costs k)) (nth prices) :=
-  horizon_sound accepted
+/-- An accepted plan is the best that keeps the limits, for the horizon and the terminal values. -/
+theorem accepted_is_best_for_a_horizon (kind : is_finite p.kind = true)
+    (checked : check (network (walked p c) groups place) p c = t) (accepted : t.accepted = true) :
+    Solves p (sumOfSteps p.model (nth p.initial) p.discount (table p.reward) (nth p.final) p.horizon.toNat) c
+      [(1, planned c.plan)] t := by
+  subst checked; exact horizon_sound kind accepted
 
 /-- An accepted lottery is the best per step of those that keep the limits per step. -/
-theorem accepted_is_best_on_average {lottery : List Ticket}
-    (accepted : accepts_average (network m groups place) p prices g h lottery = true) :
-    Valid m ∧ BestWithin (sumPerStep m (nth p.initial) (table p.reward)) p.costs (nth p.limits)
-      (lottery.map fun each => (each.chance, randomly each.policy)) (total m (frequencies m lottery) p.reward)
-      (fun k => total m (frequencies m lottery) (nth p.costs k)) (nth prices) :=
-  average_sound accepted
+theorem accepted_is_best_on_average (kind : is_average p.kind = true)
+    (checked : check (network (walked p c) groups place) p c = t) (accepted : t.accepted = true) :
+    Solves p (sumPerStep p.model (nth p.initial) (table p.reward)) c (tickets c) t := by
+  subst checked; exact average_sound kind accepted
 
-/-- A caller may clear denominators, by multiplying the reward by `d`, and the start and the limits by `e`. By
-`Flows.totals_are_linear`, that multiplies what is earned by both, and what is spent by `e`. -/
-theorem units_play_no_part {c big : Contest} {costs : List (List (List Rat))} {limits totals prices : Nat → Rat}
-    {lottery : Lottery} {value d e : Rat} (hd : 0 < d) (he : 0 < e) (allowed : big.allowed = c.allowed)
-    (earns : ∀ π n, big.earns π n = d * e * c.earns π n) (spends : ∀ t π n, big.spends t π n = e * c.spends t π n)
-    (best : BestWithin big costs (e * limits ·) lottery (d * e * value) (e * totals ·) (d * prices ·)) :
-    BestWithin c costs limits lottery value totals prices :=
-  best_unscaled hd he allowed earns spends best
+/-- If it also forgets its start, then it is accepted from every other, with the same figures. -/
+theorem average_is_the_same_from_every_start {initial : List Rat} (forgets : forgets_its_start p c = true)
+    (checked : check (network (walked p c) groups place) p c = t) (accepted : t.accepted = true)
+    (law : is_law initial p.model.length = true) :
+    check (network (walked { p with initial } c) groups place) { p with initial } c = t := by
+  subst checked; exact any_start forgets law accepted
+
+/-- Where the goal is terminal, the chance of reaching it is that of starting there, plus the total of `entering`. -/
+theorem reaching_is_a_total {m : Model} {goal : List Bool} {π : Policy} (hm : Valid m) (hπ : Legal m π)
+    (stops : ∀ s, nth goal s = true → nth m s = []) (n s : Nat) :
+    reaches m (nth goal) (fun _ => false) π n [] s =
+      (if nth goal s then 1 else 0) + gathers m 1 (table (Ending.entering m goal)) (fun _ => 0) π n [] s :=
+  Ending.reaches_entering hm hπ stops
 
 /-- Limits can't be kept together if the best that some of them allow falls short of what another asks for. -/
-theorem beyond_the_best_is_infeasible {c : Contest} {costs : List (List (List Rat))} {limits totals prices : Nat → Rat}
-    {lottery : Lottery} {value wanted : Rat} (best : BestWithin c costs limits lottery value totals prices)
-    (short : value < wanted) : ¬∃ rival, Keeps c costs limits rival ∧ NoBetter true (drawn rival c.earns) wanted := by
+theorem beyond_the_best_is_infeasible {contest : Contest} {minimize : Bool} {costs : List (List (List Rat))}
+    {atLeast : Nat → Bool} {limits prices : Nat → Rat} {totals : List (List Rat) → Rat} {lottery : Lottery}
+    {value wanted : Rat} (best : BestWithin contest minimize costs atLeast limits lottery value totals prices)
+    (short : signed minimize value < signed minimize wanted) :
+    ¬∃ rival, Keeps contest costs atLeast limits rival ∧ NoBetter (!minimize) (drawn rival contest.earns) wanted := by
   rintro ⟨rival, keeps, enough⟩
-  have ⟨M, hM⟩ := best.best rival keeps ((wanted - value) / 3) (by grind)
-  have ⟨N, hN⟩ := enough ((wanted - value) / 3) (by grind)
+  rw [signed_eq] at short
+  have ⟨M, hM⟩ := best.best rival keeps ((score minimize wanted - score minimize value) / 3) (by grind)
+  have ⟨N, hN⟩ := enough ((score minimize wanted - score minimize value) / 3) (by grind)
   have := hM (M + N) (by omega)
   have := hN (M + N) (by omega)
-  grind [score]
+  grind [score_not]
 
 /-- State 0 stays, earning 2 at a cost of 1, or leaves for the terminal state 1. Under each criterion the best policy
 within a limit is accepted, at a price of 2. One that keeps the limit but earns less is refused, and so is one that
-earns more but breaks it. -/
+earns more but breaks it. The same policy earns the least of those that cost at least as much. -/
 theorem example_is_accepted :
-    let m := network [[[(1, 0, 0)], [(1, 1, 0)]], []] [[0], [1]] [0, 0]
-    let p (limit : Rat) : Problem := ⟨[1, 0], [[2, 0], []], [[[1, 0], []]], [limit]⟩
+    let m : Model := [[[(1, 0, 0)], [(1, 1, 0)]], []]
+    let p kind (discount limit : Rat) : Problem :=
+      ⟨kind, m, [false, true], discount, 2, [1, 0], false, [[2, 0], []], [0, 0], [[[1, 0], []]], [false], [limit]⟩
+    let c (price v : Rat) plan lottery : Claim := ⟨[price], [[v, 0], [0, 0]], 1, plan, lottery, 3, [true, true], [0, 0]⟩
+    let accepts p c := (check (network m [[0], [1]] [0, 0]) p c).accepted
     let (stay, toss, leave) : _ × _ × List (List Rat) := ([[1, 0], []], [[1/2, 1/2], []], [[0, 1], []])
-    accepts_sum m (1/2) (p (2/3)) [2] [0, 0] toss [4/3, 0] [] = true ∧
-    accepts_sum m (1/2) (p (2/3)) [2] [0, 0] leave [1, 0] [] = false ∧
-    accepts_sum m (1/2) (p (2/3)) [0] [4, 0] stay [2, 0] [] = false ∧
-    accepts_sum m 1 (p 1) [2] [0, 0] toss [2, 0] [1, 0] = true ∧
-    accepts_horizon m 1 (p (3/2)) [2] [[0, 0], [0, 0], [0, 0]] [stay, toss] = true ∧
-    accepts_horizon m 1 (p (3/2)) [2] [[0, 0], [0, 0], [0, 0]] [toss, stay] = false ∧
-    accepts_average m (p (1/3)) [2] [0, 0] [0, 0] [⟨1/3, stay, [1, 0], [0, 0], [0, 0]⟩, ⟨2/3, leave, [0, 1], [0, 0], [1, 0]⟩] = true ∧
-    accepts_average m (p (1/3)) [2] [0, 0] [0, 0] [⟨1, toss, [1/3, 2/3], [4/3, 0], [1, 0]⟩] = false := by
+    let best := c 2 0 [] [⟨1, toss, [4, 0], [], []⟩]
+    let draw := c 2 0 [] [⟨1/3, stay, [3, 0], [0, 0], [0, 0]⟩, ⟨2/3, leave, [0, 3], [0, 0], [1, 0]⟩]
+    accepts (p DISCOUNTED (1/2) (2/3)) best = true ∧
+    accepts { p DISCOUNTED (1/2) (2/3) with minimize := true, at_least := [true] } best = true ∧
+    accepts { p DISCOUNTED (1/2) (2/3) with at_least := [true] } best = false ∧
+    accepts (p DISCOUNTED (1/2) (2/3)) (c 2 0 [] [⟨1, leave, [3, 0], [], []⟩]) = false ∧
+    accepts (p DISCOUNTED (1/2) (2/3)) (c 0 4 [] [⟨1, stay, [6, 0], [], []⟩]) = false ∧
+    accepts (p TOTAL 1 1) (c 2 0 [] [⟨1, toss, [6, 0], [], [1, 0]⟩]) = true ∧
+    accepts (p HORIZON 1 (3/2)) (c 2 0 [stay, toss] []) = true ∧
+    accepts (p HORIZON 1 (3/2)) (c 2 0 [toss, stay] []) = false ∧
+    accepts (p AVERAGE 1 (1/3)) draw = true ∧ forgets_its_start (p AVERAGE 1 (1/3)) draw = false ∧
+    accepts (p AVERAGE 1 (1/3)) (c 2 0 [] [⟨1, toss, [1, 2], [4, 0], [1, 0]⟩]) = false ∧
+    forgets_its_start (p AVERAGE 1 0) (c 2 0 [] [⟨1, leave, [0, 3], [0, 0], [1, 0]⟩]) = true := by
+  decide +kernel
+
+/-- State 0 leads to the end 1 or to state 2. That may be left out if it only loops, and not if it can end. -/
+theorem pruning_example :
+    let m (t : Int) : Model := [[[(1, 1, 0)], [(1, 2, 0)]], [], [[(1, t, 0)]]]
+    Ending.is_pruning (m 2) [false, true, false] [true, true, false] [0, 0, 1] = true ∧
+    Ending.is_pruning (m 1) [false, true, false] [true, true, false] [0, 0, 1] = false ∧
+    Ending.is_pruning (m 1) [false, true, false] [true, true, false] [0, 0, 0] = false := by
   decide +kernel
 
 end Theorems.Constrained
