@@ -2,7 +2,8 @@ import Lemmas.Constrained
 
 /-! The check in `kernel/constrained.py`. The rivals are all lotteries over policies that may randomise and remember. -/
 namespace Theorems.Constrained
-open Spec Kernel Kernel.Flows Kernel.Constrained Kernel.Questions
+open Spec Kernel Kernel.Flows Kernel.Constrained
+open Kernel.Questions (DISCOUNTED DISCOUNTED_BY_ACTION TOTAL HORIZON AVERAGE)
 variable {groups : List (List Int)} {place : List Int} {p : Problem} {c : Claim} {t : Totals}
 
 /-- With a discount, an accepted lottery is the best that keeps the limits, and has the checked value and visits. -/
