@@ -10,11 +10,12 @@ from gmpy2 import mpq
 from scipy.sparse import csr_array
 
 from exactdp.constraints.columns import Choice, Column, Master, Unbounded, generate
-from exactdp.constraints.setting import Aim, Setting
+from exactdp.constraints.setting import Setting
 from exactdp.engine.floats.factors import factor_chain
 from exactdp.engine.floats.model import NOISE, FloatModel
 from exactdp.engine.graph.transitions import Array
 from exactdp.engine.limits import FARTHEST, NEARLY_ONE
+from exactdp.kernel.flows import Table
 from exactdp.kernel.model import Rational, Vector
 
 _GAIN = 1e-12  # a column that gains less than this, relatively, may only be rounding
@@ -25,9 +26,9 @@ _SWEEPS = 20
 class Guesser:
     """A setting in floats. A terminal state has one row, which leads nowhere, or at a horizon waits."""
 
-    def __init__(self, setting: Setting, aims: Sequence[Aim]) -> None:
+    def __init__(self, setting: Setting, tables: Sequence[Table], finals: Sequence[Vector]) -> None:
         """It raises ``OverflowError`` if a reward is past the range of floats."""
-        model, self.horizon = setting.process.model, setting.horizon
+        model, self.horizon = setting.model, setting.horizon
         waits = self.horizon is not None
         rows = [action for s, own in enumerate(model) for action in own or [[(1, s, 0)] * waits]]
         discount = float(setting.discount if setting.ends or waits or setting.discount <= FARTHEST else NEARLY_ONE)
@@ -37,10 +38,9 @@ class Guesser:
         steps = csr_array((*entries, np.array(first, np.int32)), (len(rows), len(model)))
         owner = np.arange(len(model)).repeat([len(own) or 1 for own in model])
         self.model = FloatModel(steps, owner, np.diff(first) == 0 if setting.ends else None)
-        self.rewards = np.array([[float(x) for own in setting.wanted(aim) for x in own or [0]] for aim in aims])
-        self.final = np.array([setting.final(aim) for aim in aims], float)
-        self.start = np.array(setting.process.start(setting.start), float)
-        self._known: deque[Array] = deque(maxlen=2 * len(aims))  # the values of the latest columns
+        self.rewards = np.array([[float(x) for own in table for x in own or [0]] for table in tables])
+        self.final, self.start = np.array(finals, float), np.array(setting.start, float)
+        self._known: deque[Array] = deque(maxlen=2 * len(tables))  # the values of the latest columns
         if setting.criterion.has_bias:
             self.start *= 1 - discount
 

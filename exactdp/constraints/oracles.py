@@ -1,33 +1,35 @@
 """For each criterion: a policy's exact totals, the best policy at given prices, and one policy that does as a mix."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
+from itertools import pairwise
 from math import ceil, lcm
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gmpy2 import mpq
 
 from exactdp.chains import graph, search
-from exactdp.chains.process import Flow, row_of
 from exactdp.constraints.columns import Choice, Column
 from exactdp.constraints.setting import Aim, Setting
 from exactdp.constraints.solution import Bound, Ticket
-from exactdp.engine.exact.chains import Chain, Values
+from exactdp.engine import discounted, horizon, long_run
 from exactdp.engine.exact.flows import stationary
-from exactdp.engine.graph.components import components, recurrent_classes
+from exactdp.engine.graph.components import Components, components, recurrent_classes
 from exactdp.engine.limits import SMALL, Budget
-from exactdp.engine.long_run import expansion
+from exactdp.engine.task import Task
 from exactdp.errors import InvalidArgument, quoted
-from exactdp.kernel import discounted, flows, long_run
-from exactdp.kernel.constrained import expected, inner, total
+from exactdp.kernel.constrained import inner, total
+from exactdp.kernel.discounted import gaps
 from exactdp.kernel.flows import Table
+from exactdp.kernel.long_run import Expansion, gap
 from exactdp.kernel.model import Rational, Vector
 from exactdp.kernel.scaling import Row, dot
 from exactdp.model.policies import Plan
 from exactdp.numbers import to_fraction
+from exactdp.trusted.flows import Flow
 
 if TYPE_CHECKING:
     from exactdp.constraints.guessing import Guesser
@@ -42,15 +44,16 @@ class Best(NamedTuple):
     choice: Choice
     value: Rational
     bound: Bound
-    ties: Sequence[int]  # by state
+    ties: Iterable[int]  # by state, counted only if they are read
 
 
 class Oracle(ABC):
     """Exact answers about a setting's deterministic policies, which have a total for each aim."""
 
     def __init__(self, setting: Setting, aims: Sequence[Aim], max_digits: int) -> None:
-        self.setting, self.aims, self.max_digits, self.model = setting, aims, max_digits, setting.process.model
-        self.tables, self.start = [setting.wanted(aim) for aim in aims], setting.process.start(setting.start)
+        self.setting, self.max_digits, self.model, self.start = setting, max_digits, setting.model, setting.start
+        self.tables, self.finals = [setting.table(aim.name, aim.sign) for aim in aims], list(map(setting.final, aims))
+        self.discount, self.rows = to_fraction(setting.discount), [list(map(graph.row_of, own)) for own in self.model]
         self.states, self.going = range(len(self.model)), [s for s, own in enumerate(self.model) if own]
         self.usual: Choice = [kept.index(a) if kept else 0 for kept, a in zip(setting.actions, setting.usual)]
 
@@ -61,7 +64,7 @@ class Oracle(ABC):
             from exactdp.constraints.guessing import Guesser
 
             with suppress(OverflowError):
-                return Guesser(self.setting, self.aims)
+                return Guesser(self.setting, self.tables, self.finals)
         return None
 
     @abstractmethod
@@ -69,8 +72,8 @@ class Oracle(ABC):
         """A policy's totals."""
 
     @abstractmethod
-    def _best(self, rewards: Table, weights: Vector, start: Choice) -> Best | Column:
-        """The optimum of these rewards, which have these weights, or a loop that gains for ever."""
+    def _best(self, paid: Rows, weights: Vector, start: Choice) -> Best | Column:
+        """The engine's optimum of these rows' rewards, which have these weights, or a loop that gains for ever."""
 
     @abstractmethod
     def lottery(self, mix: Mix) -> list[Ticket]:
@@ -80,8 +83,14 @@ class Oracle(ABC):
         """The optimum of a weighted sum of the aims. Whole weights keep the long denominator of prices out of it."""
         d = lcm(*[w.denominator for w in weights])
         whole = [(w * d).numerator for w in weights]
-        rewards = [[inner(len(whole), whole, each) for each in zip(*own)] for own in zip(*self.tables)]
-        found = self._best(rewards, whole, self.guesser.choice(weights, start) if self.guesser else start)
+
+        def paid(row: Row, *each: Rational) -> Row:
+            (scale, _, terms), reward = row, inner(len(whole), whole, each)
+            q = int(reward.denominator)
+            return scale * q, scale * reward.numerator, terms if q == 1 else [(w * q, t) for w, t in terms]
+
+        rows = [list(map(paid, *own)) for own in zip(self.rows, *self.tables)]
+        found = self._best(rows, whole, self.guesser.choice(weights, start) if self.guesser else start)
         if isinstance(found, Column):
             return found
         vectors, e = found.bound
@@ -111,31 +120,15 @@ class Oracle(ABC):
 class _Stationary(Oracle):
     """What the criteria without a horizon share."""
 
-    @cached_property
-    def _rows(self) -> Rows:
-        return [list(map(row_of, own)) or [(1, 0, [(1, s)])] for s, own in enumerate(self.model)]
+    def _taken(self, choice: Choice) -> list[Row]:
+        return [own[a] if own else (1, 0, [(1, s)]) for s, own, a in zip(self.states, self.rows, choice)]
 
-    def _taken(self, choice: Choice, rows: Rows | None = None) -> list[Row]:
-        return [own[a] for own, a in zip(rows or self._rows, choice)]
-
-    def _paid(self, rewards: Table) -> Rows:
-        def paid(row: Row, reward: Rational) -> Row:
-            (scale, _, terms), q = row, int(reward.denominator)
-            return scale * q, scale * reward.numerator, terms if q == 1 else [(w * q, t) for w, t in terms]
-
-        return [list(map(paid, own, each or [0])) for own, each in zip(self._rows, rewards)]
+    def _task(self, paid: Rows) -> Task:
+        return Task(self.setting.mdp, self.going, self.discount, False, self.max_digits, instead=paid)
 
     def _counted(self, choice: Choice, flow: Flow, *, is_loop: bool = False) -> Column:
         sums = (sum([flow.y[s] * table[s][choice[s]] for s in self.going]) for table in self.tables)
         return Column(choice, [mpq(x) / flow.denominator for x in sums], flow, is_loop)
-
-    def _improved(self, choice: Choice, gaps: Callable[[int], Vector]) -> tuple[Choice, list[int]]:
-        """One step of policy iteration, and the number of ties in each state."""
-        better, ties = list(choice), [0] * len(choice)
-        for s in self.going:
-            own = gaps(s)
-            better[s], ties[s] = own.index(max(own)) if max(own) > 0 else choice[s], own.count(0) - 1
-        return better, ties
 
     def _merged(self, mix: Mix) -> tuple[Table, Vector, int]:
         """The mix's visits by action and by state, over one denominator."""
@@ -145,39 +138,44 @@ class _Stationary(Oracle):
         return self._spread(parts), [sum([weight * y[s] for weight, _, y in parts]) for s in self.states], d
 
 
+class _Loop(Exception):
+    """A policy, and a recurrent class of it."""
+
+
+class _Ending(Task):
+    """From a policy that ends, an improvement ends too, unless it finds a loop that gains."""
+
+    def evaluate(self, policy: Sequence[int], order: Components | None) -> tuple[list[Rational], int]:
+        rows = self.rows_of(policy, self.states)
+        for loop in recurrent_classes(rows, order := components(rows, self.states))[0]:
+            raise _Loop(policy, sorted(loop))
+        return super().evaluate(policy, order)
+
+
 class SumOracle(_Stationary):
     """The discounted sum, and the sum of a task that ends."""
-
-    def _loop(self, choice: Choice) -> Column | None:
-        """A recurrent class, if the policy is to end and doesn't."""
-        rows = self._taken(choice)
-        if not (self.setting.ends and (loops := recurrent_classes(rows, components(rows, self.going))[0])):
-            return None
-        y, d = stationary(rows, sorted(loops[0]), Budget(self.max_digits)).common()
-        return self._counted(choice, Flow(y, (), (), d), is_loop=True)
 
     def column(self, choice: Choice) -> Column:
         flow = search.visits(self._taken(choice), self.going, self.setting.discount, self.start, self.max_digits)
         return self._counted(choice, flow)
 
-    def _best(self, rewards: Table, weights: Vector, start: Choice) -> Best | Column:
-        """From a policy that ends, an improvement ends too, unless it finds a loop that gains."""
-        paid, discount, choice = self._paid(rewards), self.setting.discount, start
-        while not (loop := self._loop(choice)):
-            rows, values = self._taken(choice, paid), Values([0] * len(self.model))
-            Chain(components(rows, self.going), discount, Budget(self.max_digits)).solve(rows, values)
-            x, d = values.common()
-            better, ties = self._improved(choice, lambda s: discounted.gaps(paid[s], discount, x, d, x[s]))  # noqa: B023
-            if better == choice:
-                return Best(choice, inner(len(x), self.start, x), Bound((x,), d), ties)
-            choice = better
-        return loop
+    def _best(self, paid: Rows, weights: Vector, start: Choice) -> Best | Column:
+        task = _Ending(*self._task(paid)) if self.setting.ends else self._task(paid)
+        try:
+            (choice,), vectors, d = next(discounted.improving(task, start))
+        except _Loop as loop:
+            choice, states = loop.args
+            y, d = stationary(self._taken(choice), states, Budget(self.max_digits)).common()
+            return self._counted(choice, Flow(y, (), (), d), is_loop=True)
+        x = vectors["values"]
+        ties = (gaps(paid[s], self.discount, x, d, x[s]).count(0) - 1 for s in self.going)
+        return Best(choice, inner(len(x), self.start, x), Bound((x,), d), ties)
 
     def lottery(self, mix: Mix) -> list[Ticket]:
         x, y, d = self._merged(mix)
         chances, rank = self._drawing(x, self._chances(mix[0][1].choice)), [0] * len(y)
         if self.setting.ends:
-            rank = graph.ranks(self.setting.process.rows(chances), set(self.states).difference(self.going))
+            rank = graph.ranks(graph.rows_of(self.model, chances), set(self.states).difference(self.going))
             for s in (s for s in self.going if rank[s] == 0 and y[s]):
                 raise InvalidArgument(
                     f"policies do better and better by entering the loop through {quoted(self.setting.mdp.states[s])} "
@@ -196,23 +194,18 @@ class AverageOracle(_Stationary):
     def column(self, choice: Choice) -> Column:
         return self._counted(choice, self._long_run(self._taken(choice)))
 
-    def _best(self, rewards: Table, weights: Vector, start: Choice) -> Best:
-        paid, choice, n = self._paid(rewards), start, len(self.model)
-        while True:
-            rows = self._taken(choice, paid)
-            x, d = expansion(rows, components(rows, self.states), Budget(self.max_digits)).common()
-            e = long_run.Expansion(x[:n], x[n : 2 * n], (), d)
-            better, ties = self._improved(choice, lambda s: [long_run.gap(row, e, s) for row in paid[s]])  # noqa: B023
-            if better == choice:
-                return Best(choice, inner(n, self.start, e.g), Bound((e.g, _lifted(paid, e)), d), ties)
-            choice = better
+    def _best(self, paid: Rows, weights: Vector, start: Choice) -> Best:
+        (choice,), vectors, d = next(long_run.improving(self._task(paid), start))
+        e = Expansion(vectors["gain"], vectors["bias"], (), d)
+        ties = ([gap(row, e, s) for row in paid[s]].count(0) - 1 for s in self.going)
+        return Best(choice, inner(len(choice), self.start, e.g), Bound((e.g, _lifted(paid, e)), d), ties)
 
     def lottery(self, mix: Mix) -> list[Ticket]:
         """Where the mix passes only for a while, draw in proportion to its visits (Hordijk and Kallenberg)."""
         x, y, d = self._merged(mix)
         passing = self._spread([(mpq(weight) / c.flow.denominator, c.choice, c.flow.z) for weight, c in mix])
         chances = self._drawing([own if any(own) else z for own, z in zip(x, passing)], self._chances(mix[0][1].choice))
-        rows = self.setting.process.rows(chances)
+        rows = graph.rows_of(self.model, chances)
         if len(classes := graph.communicating(rows)[0]) == 1:
             flow = Flow(y, [0] * len(y), graph.ranks(rows, classes[0][:1]), d)
         else:
@@ -222,7 +215,7 @@ class AverageOracle(_Stationary):
         return [Ticket(to_fraction(weight), self.setting.policy(self._chances(c.choice)), c.flow) for weight, c in mix]
 
 
-def _lifted(rows: Rows, e: long_run.Expansion) -> Vector:
+def _lifted(rows: Rows, e: Expansion) -> Vector:
     """The bias, plus enough times the gain that g + h ≥ r + Ph holds for the actions that lose gain, too."""
     enough = 0
     for s, own in enumerate(rows if len(set(e.g)) > 1 else ()):
@@ -237,7 +230,7 @@ class HorizonOracle(Oracle):
 
     def __init__(self, setting: Setting, aims: Sequence[Aim], max_digits: int) -> None:
         super().__init__(setting, aims, max_digits)
-        self.usual, self.finals = [self.usual] * (setting.horizon or 0), [setting.final(aim) for aim in aims]
+        self.usual = [self.usual] * (setting.horizon or 0)
 
     def column(self, choice: Choice) -> Column:
         """Its flow is the discounted distribution before each step."""
@@ -246,19 +239,13 @@ class HorizonOracle(Oracle):
         pairs = zip(self.tables, self.finals)
         return Column(choice, [total(self.model, x, table) + inner(len(last), last, v) for table, v in pairs], stages)
 
-    def _best(self, rewards: Table, weights: Vector, start: Choice) -> Best:
-        v: list[Any] = [[inner(len(weights), weights, each) for each in zip(*self.finals)]]
-        plan, ties, discount = [], [0] * len(self.model), self.setting.discount
-        for _ in start:
-            pairs = zip(self.states, self.model, rewards)
-            q = [
-                [r + discount * expected(action, v[-1]) for action, r in zip(own, paid)] or [discount * v[-1][s]]
-                for s, own, paid in pairs
-            ]
-            v.append(list(map(max, q)))
-            plan.append([own.index(best) for own, best in zip(q, v[-1])])
-            ties = [count + own.count(best) - 1 for count, own, best in zip(ties, q, v[-1])]
-        return Best(plan[::-1], inner(len(self.model), self.start, v[-1]), Bound(tuple(v[1:]), 1), ties)
+    def _best(self, paid: Rows, weights: Vector, start: Choice) -> Best:
+        final, budget = [inner(len(weights), weights, each) for each in zip(*self.finals)], Budget(self.max_digits)
+        found = horizon.induction(self.setting.mdp, lambda _: paid, self.discount, False, len(start), final, budget)
+        policies, vectors, d = next(found)
+        v = list(vectors.values())
+        ties = (gaps(paid[s], self.discount, x, d, y[s]).count(0) - 1 for x, y in pairwise(v) for s in self.going)
+        return Best(policies[::-1], inner(len(final), self.start, v[-1]), Bound(tuple(v[1:]), d), ties)
 
     def lottery(self, mix: Mix) -> list[Ticket]:
         def policy(k: int) -> Any:
@@ -270,9 +257,14 @@ class HorizonOracle(Oracle):
 
 def stages_of(setting: Setting, plan: Sequence[Table]) -> list[Vector]:
     """The discounted distribution before each step of a plan, and after the last."""
-    stages: list[Vector] = [setting.process.start(setting.start)]
+    stages: list[Vector] = [setting.start]
     for chances in plan:
-        stages.append([setting.discount * x for x in flows.step(setting.process.network, chances, stages[-1])])
+        after = [0 if own else mass for own, mass in zip(setting.model, stages[-1])]
+        for mass, actions, own in zip(stages[-1], setting.model, chances):
+            for flow, action in ((mass * chance, action) for chance, action in zip(own, actions) if chance and mass):
+                for p, t, _ in action:
+                    after[t] += flow * p
+        stages.append([setting.discount * mass for mass in after])
     return stages
 
 

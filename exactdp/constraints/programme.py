@@ -26,7 +26,6 @@ from exactdp.kernel.model import Rational
 from exactdp.memory import gc_paused
 from exactdp.model import MDP, FrozenMap
 from exactdp.model.draft import PAYOFF
-from exactdp.model.policies import Policy
 from exactdp.model.stages import as_model
 from exactdp.numbers import to_fraction
 
@@ -86,8 +85,12 @@ class _Writer:
 
     def __init__(self, result: ConstrainedSolution) -> None:
         self.result, self.setting, self.aim = result, result.setting, result.certificate.aim
-        self.model, self.start = self.setting.process.model, self.setting.process.start(self.setting.start)
-        self.name, self.going = self.setting.model.numbered.state_name, [s for s, x in enumerate(self.model) if x]
+        self.model, self.start, self.named = self.setting.model, self.setting.start, result.mdp.numbered
+        self.name, self.going = self.named.state_name, [s for s, own in enumerate(self.model) if own]
+        self.rewards, self.costs = (
+            self.setting.table(self.aim.name),
+            [self.setting.table(x.name) for x in result.limits],
+        )
         self.prices = [Variable("λ", (self._limit_name(k),)) for k in range(len(result.limits))]
 
     def _limit_name(self, k: int) -> str:
@@ -96,8 +99,7 @@ class _Writer:
         return f"{limit.name} {limit.relation}" if is_range else limit.name
 
     def _bound(self, k: int, s: int) -> Rational:
-        vectors, d = self.result.certificate.bound
-        return self.aim.sign * mpq(vectors[k][s]) / d  # type: ignore[no-any-return]
+        return self.aim.sign * mpq(self.result.claim.v[k][s]) / self.result.claim.d  # type: ignore[no-any-return]
 
     def _at(self, symbol: str, s: int, *before: int) -> Variable:
         return Variable(symbol, (*before, self.name(s)))
@@ -105,33 +107,31 @@ class _Writer:
     def _actions(self, symbol: str, *before: int) -> Iterator[tuple[int, int, Variable]]:
         for s in self.going:
             for a, number in enumerate(self.setting.actions[s]):
-                action = self.setting.model.numbered.action_names[s][number]
+                action = self.named.action_names[s][number]
                 yield s, a, Variable(symbol, (*before, self.name(s), *[action] * (action is not PAYOFF)))
 
     def _spends(self, s: int, a: int) -> list[tuple[Variable, Rational]]:
-        return [(x, self.setting.table(limit.name)[s][a]) for x, limit in zip(self.prices, self.result.limits)]
+        return [(x, cost[s][a]) for x, cost in zip(self.prices, self.costs)]
 
     def _visited(self, s: int, a: int) -> Rational:
-        return mpq(self.result.visits.table[s][a]) / self.result.visits.denominator  # type: ignore[no-any-return]
+        return mpq(self.result.visits[s][self.setting.actions[s][a]]) / self.result.claim.e  # type: ignore[no-any-return]
 
     def sums(self) -> tuple[dict[Variable, tuple[Rational, Rational]], list[_Column]]:
-        rewards, columns = self.setting.table(self.aim.name), []
+        columns = []
         for s, a, x in self._actions("x"):
             onward = [(self._at("v", t), -self.setting.discount * p) for p, t, _ in self.model[s][a] if self.model[t]]
             entries = [(self._at("v", s), 1), *onward, *self._spends(s, a)]
-            columns.append(_Column(x, self._visited(s, a), rewards[s][a], entries))
+            columns.append(_Column(x, self._visited(s, a), self.rewards[s][a], entries))
         return {self._at("v", s): (self.start[s], self._bound(0, s)) for s in self.going}, columns
 
     def horizon(self, steps: int) -> tuple[dict[Variable, tuple[Rational, Rational]], list[_Column]]:
         """Steps are numbered from 1. What a step leads to at the horizon, or in a terminal state, counts as reward."""
         rows: dict[Variable, tuple[Rational, Rational]] = {}
-        setting, columns = self.setting, []
-        plan = list(map(setting.chances, self.result.certificate.lottery[0].followed))
-        rewards, final = setting.table(self.aim.name), setting.final(self.aim, self.aim.sign)
+        setting, plan, final, columns = self.setting, self.result.claim.plan, self.result.problem.final, []
         for k, (chances, stage) in enumerate(zip(plan, stages_of(setting, plan)), 1):
             rows |= {self._at("v", s, k): (self.start[s] * (k == 1), self._bound(steps - k, s)) for s in self.going}
             for s, a, x in self._actions("x", k):
-                earns, entries = rewards[s][a], [(self._at("v", s, k), 1)]
+                earns, entries = self.rewards[s][a], [(self._at("v", s, k), 1)]
                 for p, t, _ in self.model[s][a]:
                     if k < steps and self.model[t]:
                         entries.append((self._at("v", t, k + 1), -setting.discount * p))
@@ -143,7 +143,7 @@ class _Writer:
     def average(self) -> tuple[dict[Variable, tuple[Rational, Rational]], list[_Column]]:
         """One gain serves if it is the same everywhere. Actions that take time have their own outcomes, not ticks."""
         setting, states, columns = self.setting, range(len(self.model)), []
-        own, times = setting.mdp.numbered.kernel_model, setting.mdp.numbered.durations
+        own, times = self.named.kernel_model, self.named.durations
         tick = mpq(shortest_time(setting.mdp))
         is_one = len(self.going) == len(states) and len({self._bound(0, s) for s in states}) == 1
         gain = {s: Variable("g") if is_one else self._at("g", s) for s in self.going}
@@ -155,7 +155,7 @@ class _Writer:
         for s, a, x in self._actions("x"):
             time = mpq(times[s][a])
             entries = [(gain[s], time), *balance("h", s, a), *((price, c * time) for price, c in self._spends(s, a))]
-            columns.append(_Column(x, self._visited(s, a) / time, setting.table(self.aim.name)[s][a] * time, entries))
+            columns.append(_Column(x, self._visited(s, a) / time, self.rewards[s][a] * time, entries))
         if not is_one:
             passing = self._passing()
             for s, a, y in self._actions("y"):
@@ -166,8 +166,8 @@ class _Writer:
     def _passing(self) -> list[list[Rational]]:
         """Visits beyond the long-run shares. Adding enough times those shares leaves none of them negative."""
         passing: list[list[Rational]] = [[0] * len(actions) for actions in self.model]
-        for chance, policy, _ in self.result.certificate.lottery:
-            rows = self.setting.process.rows(chances := self.setting.chances(Policy(policy)))
+        for chance, chances, *_ in self.result.claim.lottery:
+            rows = graph.rows_of(self.model, chances)
             both, d = engine.long_run(rows, graph.communicating(rows)[0], self.start, Budget(MAX_DIGITS)).common()
             pairs = list(zip(both, both[len(rows) :]))
             enough = max([0, *(ceil(-mpq(z) / y) for y, z in pairs if y)])
@@ -181,7 +181,7 @@ class _Writer:
         on_average = self.setting.criterion.has_bias
         rows, columns = self.horizon(steps) if steps is not None else self.average() if on_average else self.sums()
         relations, signs = dict.fromkeys(rows, "="), dict.fromkeys(rows, 1)
-        for x, limit, price in zip(self.prices, self.result.limits, self.result.certificate.prices):
+        for x, limit, price in zip(self.prices, self.result.limits, self.result.claim.prices):
             rows[x], relations[x] = (limit.bound, price), "≤" if limit.at_most else "≥"
             signs[x] = -limit.aim.sign * self.aim.sign
         by_row: dict[Variable, list[tuple[Variable, Rational]]] = {x: [] for x in rows}
@@ -251,7 +251,7 @@ class LinearProgramme(Displayable):
             self.solution.limits
             or setting.horizon is not None
             or setting.criterion.has_bias
-            or not all(s in setting.start for s in going if self.mdp.actions(self.mdp.states[s]))
+            or not all(setting.start[s] for s in going if self.mdp.actions(self.mdp.states[s]))
         ):
             return figures
         values = {x.names[0]: value for x, value in self.primal.solution.items()}

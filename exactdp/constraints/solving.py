@@ -43,8 +43,7 @@ def read_setting(mdp: MDP, initial: object, question: Question, max_digits: int)
     criterion.require_fit(mdp)
     if criterion.horizon is not None:
         require_affordable(mdp, criterion.horizon, max_digits)
-    needs_start = criterion.counts_rewards and not criterion.has_bias
-    return Setting(mdp, criterion, required_start(start) if needs_start else start, max_digits)
+    return Setting(mdp, criterion, start if criterion.has_bias else required_start(start))
 
 
 def unbounded() -> InvalidArgument:
@@ -66,6 +65,8 @@ def certified(
 ) -> ConstrainedSolution:
     """The solution that a mix stands for, once the kernel has accepted it."""
     setting, lottery = oracle.setting, tuple(oracle.lottery([pair for pair in mix if pair[0]]))
+    if setting.ends and not setting.criterion.counts_rewards:
+        setting.refuse_giving_up([aim, *(limit.aim for limit in limits)], bound.vectors[0])
     certificate = ConstrainedCertificate(setting.criterion, setting.given, aim, tuple(limits), prices, bound, lottery)
     try:
         return ConstrainedSolution(setting.mdp, certificate, unique, setting)
@@ -110,7 +111,7 @@ def solve_constrained(
 ) -> ConstrainedSolution:
     """The best policy from ``initial`` whose totals of named rewards keep these limits. It may draw at random.
 
-    Totals are counted as the reward is: discounted, over a horizon, until the end, or on average.
+    Totals are counted as the reward is: discounted, over a horizon, until the end or the goal, or on average.
 
     >>> fuel = {"fuel": {("road", "fast"): 1}}
     >>> car = MDP({"road": {"fast": (3, {"road": 1}), "slow": (1, {"road": 1})}}, rewards=fuel)

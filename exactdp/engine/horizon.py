@@ -33,7 +33,7 @@ def candidates(
     mdp: MDP, discount: Fraction, minimize: bool, horizon: int, terminal_values: Vector, max_digits: int
 ) -> Iterator[Evidence]:
     """The only candidate for the best sum."""
-    return _induction(mdp, lambda rows: rows, discount, minimize, horizon, terminal_values, Budget(max_digits))
+    return induction(mdp, lambda rows: rows, discount, minimize, horizon, terminal_values, Budget(max_digits))
 
 
 def reach_candidates(
@@ -46,7 +46,7 @@ def reach_candidates(
         return [() if s in goal or s in avoid else own for s, own in enumerate(unpaid)]
 
     final = [int(s in goal) for s in range(mdp.numbered.size)]
-    return _induction(mdp, stopped, Fraction(1), minimize, horizon, final, Budget(max_digits))
+    return induction(mdp, stopped, Fraction(1), minimize, horizon, final, Budget(max_digits))
 
 
 def _growth(rows: Rows, discount: Fraction) -> int | None:
@@ -92,7 +92,7 @@ def _stages(backups: Sequence[Callable[[Vector], Stage]], final: list[Rational])
         yield (stage := backup(stage[0]))
 
 
-def _induction(
+def induction(
     mdp: MDP,
     adapted: Callable[[Rows], Rows],
     discount: Fraction,
@@ -101,7 +101,7 @@ def _induction(
     final: Vector,
     budget: Budget,
 ) -> Iterator[Evidence]:
-    """Integers are far quicker than fractions, so use them unless they would be far longer too."""
+    """For each step's ``adapted`` rows. Integers are far quicker than fractions, unless they are far longer too."""
     if horizon * (len(final) * _BITS_PER_ENTRY + mdp.numbered.outcome_count * _BITS_PER_STEP) > budget.bits:
         raise budget.refusal(f"the work for a horizon of {horizon:,} steps would pass")
     steps = [step.numbered for step in reversed(steps_of(mdp, horizon))]

@@ -1,6 +1,7 @@
 """Evidence for average reward and for discount 1, by Veinott's policy iteration on three nested equations."""
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from exactdp.engine.evidence import Evidence
 from exactdp.engine.exact.blocks import solver
@@ -13,6 +14,9 @@ from exactdp.kernel.long_run import Expansion, finer_gap
 from exactdp.kernel.model import Vector
 from exactdp.kernel.scaling import Row
 from exactdp.model import MDP
+
+if TYPE_CHECKING:
+    from exactdp.engine.search import FloatSearch
 
 VECTORS = ("gain", "bias", "next_term")
 
@@ -71,8 +75,14 @@ class _LongRunTask(Task):
 
 def candidates(mdp: MDP, minimize: bool, max_digits: int) -> Iterator[Evidence]:
     """Evidence to try, of which the last is right."""
-    task, n = _LongRunTask(*whole_task(mdp, NEARLY_ONE, minimize, max_digits)), mdp.numbered.size
+    task = whole_task(mdp, NEARLY_ONE, minimize, max_digits)
     search = float_search(task, same_question=False)
+    return improving(task, [0] * mdp.numbered.size if search else myopic_policy(task), search)
+
+
+def improving(task: Task, policy: list[int], search: "FloatSearch | None" = None) -> Iterator[Evidence]:
+    """The same, from this policy."""
+    rows, n = task.rows, len(policy)
 
     def certify(policy: list[int], x: Vector, d: int) -> Evidence:
         return Evidence((policy,), dict(zip(VECTORS, (x[:n], x[n : 2 * n], x[2 * n :]))), d)
@@ -80,6 +90,6 @@ def candidates(mdp: MDP, minimize: bool, max_digits: int) -> Iterator[Evidence]:
     def gaps(evidence: Evidence, s: int) -> Vector:
         g, h, w = evidence.vectors.values()
         claim = Expansion(g, h, w, evidence.denominator)
-        return [finer_gap(row, claim, s) for row in mdp.numbered.scaled.rows[s]]
+        return [finer_gap(row, claim, s) for row in rows[s]]
 
-    return iterate(task, [0] * mdp.numbered.size if search else myopic_policy(task), search, certify, gaps)
+    return iterate(_LongRunTask(*task), policy, search, certify, gaps)

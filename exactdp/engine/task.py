@@ -26,10 +26,16 @@ class Task(NamedTuple):
     minimize: bool
     max_digits: int
     prizes: list[int] | None = None
+    instead: Sequence[Sequence[Row]] | None = None  # of the model's rows, for an iteration with no floats
+
+    @property
+    def rows(self) -> Sequence[Sequence[Row]]:
+        """The actions of each state."""
+        return self.instead or self.mdp.numbered.scaled.rows
 
     def rows_of(self, policy: Sequence[int], states: Sequence[int]) -> list[Row]:
         """The row that the policy takes in each of these states."""
-        rows, chosen, paid = self.mdp.numbered.scaled.rows, [_NO_ROW] * self.mdp.numbered.size, self.prizes is None
+        rows, chosen, paid = self.rows, [_NO_ROW] * len(self.rows), self.prizes is None
         for s in states:
             row = rows[s][policy[s]]
             chosen[s] = row if paid or not row[1] else (row[0], 0, row[2])
