@@ -3,11 +3,12 @@
 Totals are numbered: 0 is to be maximised, and each later one is to reach its floor.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from gmpy2 import mpq
 
+from exactdp.errors import InvalidArgument
 from exactdp.kernel.model import Rational, Vector
 
 Choice = Any  # an action for each state, or with a horizon for each step and state
@@ -22,8 +23,10 @@ class Column(NamedTuple):
     is_loop: bool = False
 
 
-class Unbounded(Exception):
-    """A loop earns more and more, within the limits."""
+def unbounded() -> InvalidArgument:
+    """For a task that ends, but need not end soon."""
+    cause = "no policy is best: one can keep to a loop for as long as it likes, and do better each time round."
+    return InvalidArgument(cause, "Limit what the loop earns, or use a discount below 1, a horizon or the average.")
 
 
 class Master:
@@ -47,7 +50,7 @@ class Master:
     def _direction(self, variable: int) -> list[Rational]:
         if (column := self._column(variable)) is None:
             return [row[variable + 1] for row in self._inverse]
-        return [row[0] * (not column.is_loop) - _inner(row[1:], column.totals[1:]) for row in self._inverse]
+        return [row[0] * (not column.is_loop) - inner(row[1:], column.totals[1:]) for row in self._inverse]
 
     def _pivot(self, row: int, variable: int, direction: Vector) -> None:
         own, value = [x / direction[row] for x in self._inverse[row]], self._values[row] / direction[row]
@@ -66,23 +69,22 @@ class Master:
             level, *weights = self._inverse[k]
         else:
             earned = [column.totals[0] if (column := self._column(variable)) else 0 for variable in self._basis]
-            level, *weights = (_inner(earned, entries) for entries in zip(*self._inverse))
+            level, *weights = (inner(earned, entries) for entries in zip(*self._inverse))
         return [mpq(k == 0), *weights], level
 
     def maximise(self, k: int) -> None:
         """Raise total k as far as these columns allow, or to its floor, while keeping the earlier floors."""
         while not self.reaches(k):
             weights, level = self.prices(k)
-            gains = [-w for w in weights[1:]] + [
-                _inner(weights, c.totals) - level * (not c.is_loop) for c in self.columns
-            ]
+            gains = [-w for w in weights[1:]]
+            gains += [inner(weights, c.totals) - level * (not c.is_loop) for c in self.columns]
             outside = (variable for variable in range(len(gains)) if variable not in self._basis)
             if (entering := next((variable for variable in outside if gains[variable] > 0), None)) is None:
                 return
             direction = self._direction(entering)
             blocking = [i for i in range(k or self.size) if direction[i] > 0] + [k] * (k > 0)
             if not blocking:
-                raise Unbounded
+                raise unbounded()
             row = min(blocking, key=lambda i: (self._values[i] / direction[i], self._basis[i]))
             self._pivot(row, entering, direction)
 
@@ -98,7 +100,8 @@ class Master:
         return 0 in self._values
 
 
-def _inner(x: Vector, y: Vector) -> Rational:
+def inner(x: Iterable[Rational], y: Iterable[Rational]) -> Rational:
+    """x·y."""
     return sum([a * b for a, b in zip(x, y)])
 
 

@@ -9,12 +9,13 @@ import numpy as np
 from gmpy2 import mpq
 from scipy.sparse import csr_array
 
-from exactdp.constraints.columns import Choice, Column, Master, Unbounded, generate
+from exactdp.constraints.columns import Choice, Column, Master, generate
 from exactdp.constraints.setting import Setting
 from exactdp.engine.floats.factors import factor_chain
 from exactdp.engine.floats.model import NOISE, FloatModel
 from exactdp.engine.graph.transitions import Array
 from exactdp.engine.limits import FARTHEST, NEARLY_ONE
+from exactdp.errors import InvalidArgument
 from exactdp.kernel.flows import Table
 from exactdp.kernel.model import Rational, Vector
 
@@ -92,7 +93,7 @@ class Guesser:
                     return column
             return None
 
-        with suppress(OverflowError, Unbounded), np.errstate(all="ignore"):
+        with suppress(OverflowError, InvalidArgument), np.errstate(all="ignore"):
             master = Master(floors, [self._column(start)])
             generate(master, better)
             return [column.choice for _, column in master.mix]

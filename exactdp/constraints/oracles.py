@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from gmpy2 import mpq
 
 from exactdp.chains import graph, search
-from exactdp.constraints.columns import Choice, Column
+from exactdp.constraints.columns import Choice, Column, inner
 from exactdp.constraints.setting import Aim, Setting
 from exactdp.constraints.solution import Bound, Ticket
 from exactdp.engine import discounted, horizon, long_run
@@ -21,7 +21,6 @@ from exactdp.engine.graph.components import Components, components, recurrent_cl
 from exactdp.engine.limits import SMALL, Budget
 from exactdp.engine.task import Task
 from exactdp.errors import InvalidArgument, quoted
-from exactdp.kernel.constrained import inner, total
 from exactdp.kernel.discounted import gaps
 from exactdp.kernel.flows import Table
 from exactdp.kernel.long_run import Expansion, gap
@@ -52,10 +51,12 @@ class Oracle(ABC):
 
     def __init__(self, setting: Setting, aims: Sequence[Aim], max_digits: int) -> None:
         self.setting, self.max_digits, self.model, self.start = setting, max_digits, setting.model, setting.start
-        self.tables, self.finals = [setting.table(aim.name, aim.sign) for aim in aims], list(map(setting.final, aims))
+        self.tables = [setting.table(aim.name, aim.sign) for aim in aims]
+        self.finals = [[aim.sign * mpq(x) for x in setting.recast.problem(aim, ()).final] for aim in aims]
         self.discount, self.rows = to_fraction(setting.discount), [list(map(graph.row_of, own)) for own in self.model]
         self.states, self.going = range(len(self.model)), [s for s, own in enumerate(self.model) if own]
-        self.usual: Choice = [kept.index(a) if kept else 0 for kept, a in zip(setting.actions, setting.usual)]
+        usual = [kept.index(a) if kept else 0 for kept, a in zip(setting.actions, setting.usual)]
+        self.usual: Choice = usual if setting.horizon is None else [usual] * setting.horizon
 
     @cached_property
     def guesser(self) -> "Guesser | None":
@@ -85,7 +86,7 @@ class Oracle(ABC):
         whole = [(w * d).numerator for w in weights]
 
         def paid(row: Row, *each: Rational) -> Row:
-            (scale, _, terms), reward = row, inner(len(whole), whole, each)
+            (scale, _, terms), reward = row, inner(whole, each)
             q = int(reward.denominator)
             return scale * q, scale * reward.numerator, terms if q == 1 else [(w * q, t) for w, t in terms]
 
@@ -169,7 +170,7 @@ class SumOracle(_Stationary):
             return self._counted(choice, Flow(y, (), (), d), is_loop=True)
         x = vectors["values"]
         ties = (gaps(paid[s], self.discount, x, d, x[s]).count(0) - 1 for s in self.going)
-        return Best(choice, inner(len(x), self.start, x), Bound((x,), d), ties)
+        return Best(choice, inner(self.start, x), Bound((x,), d), ties)
 
     def lottery(self, mix: Mix) -> list[Ticket]:
         x, y, d = self._merged(mix)
@@ -198,7 +199,7 @@ class AverageOracle(_Stationary):
         (choice,), vectors, d = next(long_run.improving(self._task(paid), start))
         e = Expansion(vectors["gain"], vectors["bias"], (), d)
         ties = ([gap(row, e, s) for row in paid[s]].count(0) - 1 for s in self.going)
-        return Best(choice, inner(len(choice), self.start, e.g), Bound((e.g, _lifted(paid, e)), d), ties)
+        return Best(choice, inner(self.start, e.g), Bound((e.g, _lifted(paid, e)), d), ties)
 
     def lottery(self, mix: Mix) -> list[Ticket]:
         """Where the mix passes only for a while, draw in proportion to its visits (Hordijk and Kallenberg)."""
@@ -228,24 +229,20 @@ def _lifted(rows: Rows, e: Expansion) -> Vector:
 class HorizonOracle(Oracle):
     """The sum of a number of steps."""
 
-    def __init__(self, setting: Setting, aims: Sequence[Aim], max_digits: int) -> None:
-        super().__init__(setting, aims, max_digits)
-        self.usual = [self.usual] * (setting.horizon or 0)
-
     def column(self, choice: Choice) -> Column:
         """Its flow is the discounted distribution before each step."""
         *stages, last = stages_of(self.setting, [self._chances(policy) for policy in choice])
         x = self._spread([(1, policy, stage) for policy, stage in zip(choice, stages)])
         pairs = zip(self.tables, self.finals)
-        return Column(choice, [total(self.model, x, table) + inner(len(last), last, v) for table, v in pairs], stages)
+        return Column(choice, [sum(map(inner, x, table)) + inner(last, v) for table, v in pairs], stages)
 
     def _best(self, paid: Rows, weights: Vector, start: Choice) -> Best:
-        final, budget = [inner(len(weights), weights, each) for each in zip(*self.finals)], Budget(self.max_digits)
+        final, budget = [inner(weights, each) for each in zip(*self.finals)], Budget(self.max_digits)
         found = horizon.induction(self.setting.mdp, lambda _: paid, self.discount, False, len(start), final, budget)
         policies, vectors, d = next(found)
         v = list(vectors.values())
         ties = (gaps(paid[s], self.discount, x, d, y[s]).count(0) - 1 for x, y in pairwise(v) for s in self.going)
-        return Best(policies[::-1], inner(len(final), self.start, v[-1]), Bound(tuple(v[1:]), d), ties)
+        return Best(policies[::-1], inner(self.start, v[-1]), Bound(tuple(v[1:]), d), ties)
 
     def lottery(self, mix: Mix) -> list[Ticket]:
         def policy(k: int) -> Any:

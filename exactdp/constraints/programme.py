@@ -87,10 +87,7 @@ class _Writer:
         self.result, self.setting, self.aim = result, result.setting, result.certificate.aim
         self.model, self.start, self.named = self.setting.model, self.setting.start, result.mdp.numbered
         self.name, self.going = self.named.state_name, [s for s, own in enumerate(self.model) if own]
-        self.rewards, self.costs = (
-            self.setting.table(self.aim.name),
-            [self.setting.table(x.name) for x in result.limits],
-        )
+        self.rewards, *self.costs = map(self.setting.table, [self.aim.name, *(x.name for x in result.limits)])
         self.prices = [Variable("λ", (self._limit_name(k),)) for k in range(len(result.limits))]
 
     def _limit_name(self, k: int) -> str:
@@ -185,37 +182,25 @@ class _Writer:
             rows[x], relations[x] = (limit.bound, price), "≤" if limit.at_most else "≥"
             signs[x] = -limit.aim.sign * self.aim.sign
         by_row: dict[Variable, list[tuple[Variable, Rational]]] = {x: [] for x in rows}
-        for column in columns:
-            for x, entry in column.entries:
-                by_row[x].append((column.variable, entry))
-        bounds = {
-            c.variable: Constraint(
-                _sum([(x, signs[x] * n) for x, n in c.entries]), "≤" if minimize else "≥", _exact(c.earns)
-            )
-            for c in columns
-        }
-        balances = {x: Constraint(_sum(by_row[x]), relations[x], _exact(right)) for x, (right, _) in rows.items()}
-        primal = Programme(
-            not minimize,
-            _sum([(x, signs[x] * right) for x, (right, _) in rows.items()]),
-            FrozenMap(bounds),
-            tuple(self.prices),
-            FrozenMap({x: _exact(value) for x, (_, value) in rows.items()}),
-        )
-        visits = FrozenMap({c.variable: _exact(c.solution) for c in columns})
+        bounds, relation = {}, "≤" if minimize else "≥"
+        for y, _, earns, entries in columns:
+            bounds[y] = Constraint(_sum([(x, signs[x] * entry) for x, entry in entries]), relation, to_fraction(earns))
+            for x, entry in entries:
+                by_row[x].append((y, entry))
+        balances = {x: Constraint(_sum(by_row[x]), relations[x], to_fraction(right)) for x, (right, _) in rows.items()}
+        objective = _sum([(x, signs[x] * right) for x, (right, _) in rows.items()])
+        values = FrozenMap({x: to_fraction(value) for x, (_, value) in rows.items()})
+        primal = Programme(not minimize, objective, FrozenMap(bounds), tuple(self.prices), values)
+        visits = FrozenMap({c.variable: to_fraction(c.solution) for c in columns})
         earned = _sum([(c.variable, c.earns) for c in columns])
         return primal, Programme(minimize, earned, FrozenMap(balances), tuple(visits), visits)
-
-
-def _exact(x: Rational) -> Fraction:
-    return to_fraction(mpq(x))
 
 
 def _sum(terms: Sequence[tuple[Variable, Rational]]) -> Sum:
     merged: dict[Variable, Rational] = {}
     for x, factor in terms:
         merged[x] = merged.get(x, 0) + factor
-    return FrozenMap({x: _exact(factor) for x, factor in merged.items() if factor})
+    return FrozenMap({x: to_fraction(factor) for x, factor in merged.items() if factor})
 
 
 class LinearProgramme(Displayable):
@@ -246,13 +231,8 @@ class LinearProgramme(Displayable):
     def figures(self) -> Figures:
         """What ``audit`` compares an answer with. Values are the only right ones if every state has some weight."""
         figures, setting = self.solution.figures(), self.solution.setting
-        going = [s for s, actions in enumerate(setting.actions) if actions]
-        if (
-            self.solution.limits
-            or setting.horizon is not None
-            or setting.criterion.has_bias
-            or not all(setting.start[s] for s in going if self.mdp.actions(self.mdp.states[s]))
-        ):
+        weighs_all = all(setting.start[s] or not setting.actions[s] for s in self.mdp.numbered.acting.values())
+        if self.solution.limits or setting.horizon is not None or setting.criterion.has_bias or not weighs_all:
             return figures
         values = {x.names[0]: value for x, value in self.primal.solution.items()}
         return figures._replace(parts={"values": values, **figures.parts})

@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from gmpy2 import mpq
-
 from exactdp.chains.following import with_any_reward
 from exactdp.chains.graph import distances
 from exactdp.criteria import Criterion
@@ -71,9 +69,9 @@ class Setting:
     def __init__(self, mdp: MDP, criterion: Criterion, start: Start | None) -> None:
         require_stationary(mdp)
         criterion.require_fit(with_any_reward(mdp))
-        earning = {name: mdp.replace(reward=name).numbered for name in mdp.numbered.rewards}
+        earning = {name: mdp.replace(reward=name).numbered for name in (None, *mdp.numbered.rewards)}
         self.mdp, self.criterion, self.given, self.horizon = mdp, criterion, start, criterion.horizon
-        self.recast = recast = Recast({None: mdp.numbered, **earning}, criterion, start)
+        self.recast = recast = Recast(earning, criterion, start)
         self.discount, self.start, self.ends = recast.discount, recast.initial, must_end(criterion.kind)
         self.origins = [s for s, chance in enumerate(self.start) if chance]
         self.actions: Sequence[Sequence[int]] = [range(len(own)) for own in recast.model]
@@ -126,18 +124,13 @@ class Setting:
         """What each action earns of a named reward, or of the model's own."""
         return [[sign * own[a] for a in kept] for own, kept in zip(self.recast.tables[name], self.actions)]
 
-    def final(self, aim: Aim) -> Vector:
-        """The terminal values, with the sign by which more is better. Only the model's own reward has them."""
-        return [aim.sign * mpq(x) * (aim.name is None) for x in self.recast.final]
-
-    def chances(self, policy: Policy, actions: Sequence[Sequence[int]]) -> RandomPolicy:
-        """The chance of each of these actions: in a tick, if they take time."""
-        drawn = [policy.get(s, {0: 1}) for s in range(len(actions))]
-        table = [[mpq(own[a]) if a in own else 0 for a in kept] for own, kept in zip(drawn, actions)]
+    def chances(self, policy: Policy) -> RandomPolicy:
+        """The chance of each of the model's actions, as the kernel takes it: in a tick, if they take time."""
+        table = self.recast.process.chances(policy)
         return weighted(table, self.recast.times) if self.recast.times else table
 
     def policy(self, chances: RandomPolicy) -> Policy:
-        """The inverse of ``chances``, for ``actions``."""
+        """The policy that draws among ``actions`` with these chances."""
         if times := self.recast.times:
             chances = weighted(chances, [[1 / time for time in own] for own in times])
 

@@ -18,7 +18,7 @@ from exactdp.display import Displayable
 from exactdp.document.figures import Figures, with_decimal
 from exactdp.errors import InvalidArgument, Rejected
 from exactdp.kernel import constrained
-from exactdp.kernel.model import Vector
+from exactdp.kernel.model import RandomPolicy, Vector
 from exactdp.model import MDP, FrozenMap, State
 from exactdp.model.policies import Plan, Policy
 from exactdp.numbers import Value, for_kernel, to_fraction
@@ -59,15 +59,15 @@ class ConstrainedCertificate(NamedTuple):
 
 def _claim(setting: Setting, c: ConstrainedCertificate) -> constrained.Claim:
     """The certificate's evidence as the kernel takes it, with all flows over one denominator."""
-    actions, plan, tickets = [range(len(own)) for own in setting.recast.model], [], []
-    e = lcm(*[flow.admitted(len(actions)).denominator for _, _, flow in c.lottery if flow])
+    plan, tickets = list[RandomPolicy](), []
+    e = lcm(*[flow.admitted(len(setting.model)).denominator for _, _, flow in c.lottery if flow])
     for chance, given, flow in c.lottery:
         require_chances(followed := c.criterion.read_policy(setting.mdp, given))
         if isinstance(followed, Plan):
-            plan += [setting.chances(policy, actions) for policy in followed]
+            plan += map(setting.chances, followed)
         elif flow:
             y, z = ([e // flow.denominator * x for x in vector] for vector in (flow.y, flow.z))
-            tickets.append(constrained.Ticket(mpq(chance), setting.chances(followed, actions), y, z, flow.rank))
+            tickets.append(constrained.Ticket(mpq(chance), setting.chances(followed), y, z, flow.rank))
     prices = list(map(mpq, for_kernel(c.prices)))
     return constrained.Claim(prices, *c.bound, plan, tickets, e, setting.inside, setting.lost)
 
@@ -121,10 +121,8 @@ class ConstrainedSolution(Optimum, Displayable):
     def policy(self) -> ByAction:
         """The chance of each action. With a horizon it is for the first step, and ``plan`` has them all."""
         if len(self.lottery) > 1:
-            raise InvalidArgument(
-                f"this optimum draws one of {len(self.lottery)} policies at the start, and keeps to it.",
-                "Read lottery.",
-            )
+            cause = f"this optimum draws one of {len(self.lottery)} policies at the start, and keeps to it."
+            raise InvalidArgument(cause, "Read lottery.")
         return self.lottery[0][1]
 
     @property
@@ -136,11 +134,8 @@ class ConstrainedSolution(Optimum, Displayable):
         """The whole question, such as "minimum average cost per step, with repairs at most 0.08, from any start"."""
         aim, words = self.certificate.aim, [self.criterion.optimum(self.mdp, most)]
         if aim.name is not None and not self.criterion.counts_rewards:
-            direction = "minimum" if aim.minimize else "maximum"
-            words = [
-                f"{direction} expected {aim.name}",
-                f"in the runs for the {self.criterion.quantity(self.mdp, most)}",
-            ]
+            quantity = self.criterion.quantity(self.mdp, most)
+            words = [f"{'minimum' if aim.minimize else 'maximum'} expected {aim.name}, in the runs for the {quantity}"]
         elif aim.name is not None:
             asked: dict[str, Any] = {"minimize": aim.minimize}
             if self.criterion.horizon is not None:
@@ -201,11 +196,9 @@ class Infeasible(InvalidArgument):
         binding = [str(other) for other, price in zip(closest.limits, closest.claim.prices) if price]
         which = "policy" + " that is sure to end" * closest.setting.ends
         beside = f" beside {' and '.join(binding)}" if binding else ""
-        super().__init__(
-            f"no {which} keeps {limit}{beside}. The {'least' if limit.at_most else 'most'} that it can be is "
-            f"{with_decimal(closest.value)}.",
-            "Loosen that limit" + (", or another." if binding else "."),
-        )
+        nearest = f"The {'least' if limit.at_most else 'most'} that it can be is {with_decimal(closest.value)}."
+        fix = "Loosen that limit, or another." if binding else "Loosen that limit."
+        super().__init__(f"no {which} keeps {limit}{beside}. {nearest}", fix)
         self.limit, self.closest, self.mdp = limit, closest, closest.mdp
 
     @property

@@ -5,7 +5,7 @@ from typing import Unpack
 
 from exactdp.chains.following import GIVE_A_START, read_start, required_start
 from exactdp.chains.walk import require_affordable
-from exactdp.constraints.columns import Master, Unbounded, generate
+from exactdp.constraints.columns import Master, generate
 from exactdp.constraints.oracles import Mix, Oracle, oracle_of
 from exactdp.constraints.setting import Aim, Limit, Setting, require_named
 from exactdp.constraints.solution import Bound, ConstrainedCertificate, ConstrainedSolution, Infeasible
@@ -46,22 +46,8 @@ def read_setting(mdp: MDP, initial: object, question: Question, max_digits: int)
     return Setting(mdp, criterion, start if criterion.has_bias else required_start(start))
 
 
-def unbounded() -> InvalidArgument:
-    """For a task that ends, but need not end soon."""
-    return InvalidArgument(
-        "no policy is best: one can keep to a loop for as long as it likes, and do better each time round.",
-        "Limit what the loop earns, or use a discount below 1, a horizon or the average.",
-    )
-
-
 def certified(
-    oracle: Oracle,
-    aim: Aim,
-    limits: Sequence[Limit],
-    prices: Vector,
-    bound: Bound,
-    mix: Mix,
-    unique: frozenset[str] = frozenset(),
+    oracle: Oracle, aim: Aim, limits: Sequence[Limit], prices: Vector, bound: Bound, mix: Mix, *unique: str
 ) -> ConstrainedSolution:
     """The solution that a mix stands for, once the kernel has accepted it."""
     setting, lottery = oracle.setting, tuple(oracle.lottery([pair for pair in mix if pair[0]]))
@@ -69,14 +55,12 @@ def certified(
         setting.refuse_giving_up([aim, *(limit.aim for limit in limits)], bound.vectors[0])
     certificate = ConstrainedCertificate(setting.criterion, setting.given, aim, tuple(limits), prices, bound, lottery)
     try:
-        return ConstrainedSolution(setting.mdp, certificate, unique, setting)
+        return ConstrainedSolution(setting.mdp, certificate, frozenset(unique), setting)
     except Rejected:
         if setting.given is None:
             cause = "the model has several recurrent classes, so the answer may depend on where it starts."
             raise InvalidArgument(cause, GIVE_A_START) from None
-        raise AssertionError(
-            "the kernel refused the answer that the search found. This is a fault in exactdp."
-        ) from None
+        raise AssertionError("the kernel refused what the search found. This is a fault in exactdp.") from None
 
 
 def best_within(setting: Setting, limits: Sequence[Limit], max_digits: int) -> ConstrainedSolution:
@@ -85,18 +69,15 @@ def best_within(setting: Setting, limits: Sequence[Limit], max_digits: int) -> C
     oracle, floors = oracle_of(setting, aims, max_digits), [limit.aim.sign * limit.bound for limit in limits]
     choices = oracle.guesser.mixed(floors, oracle.usual) if oracle.guesser else [oracle.usual]
     master = Master(floors, list(map(oracle.column, choices)))
-    try:
-        short, best = generate(master, oracle.better)
-    except Unbounded:
-        raise unbounded() from None
+    short, best = generate(master, oracle.better)
     prices = master.prices(short)[0][1:]
     if short:
         closest = certified(oracle, aims[short], limits[: short - 1], prices[: short - 1], best.bound, master.mix)
         raise Infeasible(limits[short - 1], closest)
     # Each price above 0 takes one tie to meet its limit. Any further tie leaves a choice.
     has_choice = sum(best.ties) > sum(price > 0 for price in prices)
-    unique = frozenset() if master.is_degenerate else frozenset({"prices"} if has_choice else {"prices", "policy"})
-    return certified(oracle, aims[0], limits, prices, best.bound, master.mix, unique)
+    unique = [] if master.is_degenerate else ["prices"] if has_choice else ["prices", "policy"]
+    return certified(oracle, aims[0], limits, prices, best.bound, master.mix, *unique)
 
 
 def solve_constrained(

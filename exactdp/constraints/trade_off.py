@@ -7,11 +7,11 @@ from typing import Any, NamedTuple, Unpack
 
 from gmpy2 import mpq
 
-from exactdp.constraints.columns import Column
+from exactdp.constraints.columns import Column, unbounded
 from exactdp.constraints.oracles import Best, Oracle, oracle_of
 from exactdp.constraints.setting import Aim, Limit, require_named
 from exactdp.constraints.solution import Bound, ConstrainedCertificate, ConstrainedSolution
-from exactdp.constraints.solving import certified, read_setting, unbounded
+from exactdp.constraints.solving import certified, read_setting
 from exactdp.criteria import MAX_DIGITS, Question
 from exactdp.criteria.solving import directed
 from exactdp.display import Displayable

@@ -48,9 +48,9 @@ class Recast:
         if kind in (kinds.TOTAL, kinds.REACH):  # a state that is terminal, or only waits unpaid, is an end
             waiting = (s for s, own in enumerate(model) if all(t == s for action in own for p, t, _ in action if p))
             self.ends |= {s for s in waiting if not any(any(table[s]) for table in tables.values())}
-        process = Process(model, self.ends)
-        self.model = process.model
-        self.initial = tuple(process.start(dict.fromkeys(range(count), Fraction(1, count)) if start is None else start))
+        self.process = Process(model, self.ends)
+        self.model, evenly = self.process.model, dict.fromkeys(range(count), Fraction(1, count))
+        self.initial = tuple(self.process.start(evenly if start is None else start))
 
     def _table(self, earning: Posed, size: int) -> Table:
         """Each action's expected reward: per unit of time, for an average."""
@@ -108,10 +108,9 @@ class Optimum:
 
     def __init__(self, recast: Recast, aim: Aim, limits: Sequence[Limit], claim: Claim) -> None:
         problem, claim = recast.problem(aim, limits), _sealed(claim)
+        network = Process(constrained.walked(problem, claim)).network
         try:
-            accepted, visits, value = constrained.check(
-                Process(constrained.walked(problem, claim)).network, problem, claim
-            )
+            accepted, visits, value = constrained.check(network, problem, claim)
             accepted = accepted and (recast.has_start or constrained.forgets_its_start(problem, claim))
         except IndexError:
             accepted = False

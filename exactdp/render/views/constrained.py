@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from exactdp.constraints import ConstrainedSolution, LinearProgramme
-from exactdp.constraints.solution import ByAction
 from exactdp.document.blocks import Block, Cell, Heading, Options, Row, Table, grouped
 from exactdp.document.figures import with_decimal
 from exactdp.render.views import common, programmes
 from exactdp.render.views.common import exact_and_rounded
+from exactdp.trusted.limits import ByAction
 
 
 def _totals(result: ConstrainedSolution) -> Table:
