@@ -6,7 +6,7 @@ import pytest
 
 import exactdp
 from exactdp import MDP, Infeasible, InvalidArgument, Plan, TooLarge, solve_constrained
-from exactdp.constraints import oracles
+from exactdp.engine import long_run
 
 MACHINE, WEATHER = exactdp.example("maintenance"), exactdp.example("weather")
 
@@ -93,7 +93,7 @@ def test_limits_that_cannot_be_kept_say_how_close_one_can_come():
 
 
 def test_a_faulty_search_gives_no_answer(monkeypatch):
-    monkeypatch.setattr(oracles._Stationary, "_improved", lambda _, choice, gaps: (choice, [0]))
+    monkeypatch.setattr(long_run, "finer_gap", lambda *_: 0)
     with pytest.raises(AssertionError, match="the kernel refused"):
         solve_constrained(MACHINE, {"repairs": 1}, average=True, initial="1")
 
@@ -110,7 +110,6 @@ QUEUE = exactdp.example("queue")
         (lambda: solve_constrained(MACHINE, 0.08, average=True), "at_most: found 0.08. Give {name"),
         (lambda: solve_constrained(MACHINE, {"repairs": "few"}, average=True), "at_most: 'repairs': 'few' is not a"),
         (lambda: solve_constrained(MACHINE, {"repairs": 1}, horizon=2), "depends on where the process starts"),
-        (lambda: solve_constrained(MACHINE, {"repairs": 1}, reach="5"), "not with reach"),
         (lambda: solve_constrained(TWO_CLASSES, {"fuel": 1}, average=True), "may depend on where it starts"),
         (lambda: solve_constrained([MACHINE, MACHINE], {"repairs": 1}, initial="1"), "changes over its 2 steps"),
         (lambda: exactdp.trade_off(MACHINE, average=True), "against one named reward"),

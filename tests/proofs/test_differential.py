@@ -13,6 +13,7 @@ from proofs.translate import ARRAY_FUNCTIONS, KERNEL, lean_name
 from tests.proofs.array_inputs import ARRAY_INPUTS
 from tests.proofs.flow_inputs import FLOW_INPUTS
 from tests.proofs.inputs import Inputs
+from tests.proofs.limit_inputs import LIMIT_INPUTS
 from tests.proofs.twins import as_json, call_twins, with_lists
 
 FUNCTIONS = {
@@ -27,7 +28,7 @@ KEPT = 150  # of each kind of result
 def examples(name):
     """Calls that return. A verdict is tried more often, and its rare acceptances are all kept."""
     function, kinds = FUNCTIONS[name], defaultdict(list)
-    inputs = (ARRAY_INPUTS | FLOW_INPUTS).get(function.__module__, Inputs)(name)
+    inputs = (ARRAY_INPUTS | FLOW_INPUTS | LIMIT_INPUTS).get(function.__module__, Inputs)(name)
     for _ in range(1500 if function.__annotations__["return"] is bool else KEPT):
         arguments = inputs.arguments(function)
         try:
