@@ -9,6 +9,10 @@ import pytest
 from scipy import sparse
 
 from exactdp import MDP, ExactDPError, from_arrays
+from exactdp.model import mending
+from exactdp.numbers.reading import reading_error
+from exactdp.trusted import floats
+from exactdp.trusted.rounding import held_rows
 
 STATES, ACTIONS = 12, 3
 
@@ -81,23 +85,28 @@ def test_the_exact_reading_lies_within_the_distance(kind, dtype):
         P, R = drawn(kind, dtype, seed)
         exact, mdp = read_at_once(P, R), from_arrays(P, R, "SAS")
         actions = [exact.outcomes(s, a) for s in range(STATES) for a in range(ACTIONS)]
-        model, some = mdp.numbered, np.array([30, 2, 9])
+        model, some = mdp.numbered, [2, 9, 30]
         kept += model.nearby is not None
         for _ in ("from the floats", "from the exact form"):
-            for bits, shift in ((52, 60), (30, -40), (52, 200)):
-                assert_within(actions, model.chances(bits), model.reward_bounds(shift), shift)
-            chances, rewards = model.chances(150, some), model.reward_bounds(150, some)
+            for bits, shift in ((52, 60), (30, 0), (52, 200)):
+                assert_within(actions, model.all_rows.chances(bits), model.all_rows.rewards(shift), shift)
+            held = held_rows(model, np.isin(np.arange(len(actions)), some))
+            chances, rewards = held.chances(150), held.rewards(150)
             assert_within([actions[k] for k in some], chances, rewards, 150)
             assert max(chances.distance) <= STATES and max(rewards.high - rewards.low) <= 1
             assert mdp == exact and mdp.notes == exact.notes
-        assert_within(actions, model.chances(90), exact.numbered.reward_bounds(7), 7)
+        assert_within(actions, (rows := exact.numbered.all_rows).chances(90), rows.rewards(7), 7)
     assert kept >= 2
+
+
+def test_the_distance_allows_for_what_the_readers_promise():
+    assert floats.MENDING_UNITS == mending.MENDING_UNITS
+    assert {bits: reading_error(bits) * 2**bits for bits in (52, 23)} == floats.READING_UNITS
 
 
 def test_the_distance_of_doubles_is_a_few_units_of_their_precision():
     model = from_arrays(*drawn("doubles", float, 2), "SAS").numbered
-    assert max(model.chances(52).distance) < 64
-    assert abs(model.floats.matrix.sum(axis=1) - 1).max() < 1e-15
+    assert max(model.all_rows.chances(52).distance) < 64
 
 
 def test_bounds_and_printing_leave_the_floats_unread(monkeypatch):
@@ -105,7 +114,7 @@ def test_bounds_and_printing_leave_the_floats_unread(monkeypatch):
     P = np.random.default_rng(0).dirichlet(np.ones(60), (60, 2))
     mdp = from_arrays(P, np.arange(120.0).reshape(60, 2), "SAS").replace(discount=0.9, minimize=True)
     model = pickle.loads(pickle.dumps(mdp)).numbered
-    assert model.chances(52).matrix.width == 60 and model.reward_bounds(0).high[-1] == 120
+    assert model.all_rows.chances(52).matrix.width == 60 and model.all_rows.rewards(0).high[-1] == 120
     assert model.largest_reward == 119 and "7,200 outcomes" in repr(mdp) and "mended" in model.quick_notes[0]
 
 
@@ -130,7 +139,7 @@ def test_rescaled_rows_lie_within_the_distance():
     P[3, 1] *= 1.01
     exact, model = read_at_once(P, R, normalize=True), from_arrays(P, R, "SAS", normalize=True).numbered
     actions = [exact.outcomes(s, a) for s in range(STATES) for a in range(ACTIONS)]
-    assert_within(actions, model.chances(52), model.reward_bounds(52), 52)
+    assert_within(actions, model.all_rows.chances(52), model.all_rows.rewards(52), 52)
 
 
 @pytest.mark.parametrize("form", [np.array, sparse.csr_array])
@@ -154,6 +163,7 @@ def test_many_doubles_are_read_as_each_would_be_alone():
 
 @pytest.mark.parametrize("P", [np.eye(2), np.zeros((2, 2)), [["1/3", "2/3"], [0, 1]]])
 def test_no_rows_have_no_bounds(P):
-    model, none = from_arrays(P).numbered, np.zeros(0, int)
-    assert len(model.chances(80, none).distance) == len(model.reward_bounds(80, none).low) == 0
-    assert len(model.chances(52).distance) == len(model.floats.rewards) == model.first_row[-1]
+    model = from_arrays(P).numbered
+    none = held_rows(model, np.zeros(model.first_row[-1], bool))
+    assert len(none.chances(80).distance) == len(none.rewards(80).low) == 0
+    assert len(model.all_rows.chances(52).distance) == len(model.all_rows.rewards(0).low) == model.first_row[-1]

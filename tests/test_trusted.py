@@ -28,7 +28,8 @@ def vandalise(thing, seen):
         for name in names:
             with suppress(*REFUSALS):
                 setattr(thing, name, None)
-        parts += [thing.draft(), thing.chances(52), thing.reward_bounds(9)] if isinstance(thing, Numbered) else []
+        if isinstance(thing, Numbered):
+            parts += [thing.draft(), thing.all_rows.chances(52), thing.all_rows.rewards(9)]
     elif hasattr(thing, "items"):
         parts = list(thing.values())
     else:
@@ -68,7 +69,8 @@ def test_a_search_cannot_alter_what_the_kernel_reads(case, monkeypatch):
 def test_nor_what_the_kernel_will_read_later(make):
     def readings(mdp):
         model = mdp.numbered
-        arrays = (*model.reward_bounds(9), (matrix := model.chances(52).matrix).weights, matrix.columns, matrix.starts)
+        matrix = model.all_rows.chances(52).matrix
+        arrays = (*model.all_rows.rewards(9), matrix.weights, matrix.columns, matrix.starts)
         return model.scaled, model.kernel_model, model.durations, model.rates, [x.tolist() for x in arrays]
 
     vandalise(mdp := make(), {})

@@ -5,14 +5,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from exactdp.criteria import Criterion, Solution
-from exactdp.criteria.average import Average
-from exactdp.criteria.discounted import Discounted
-from exactdp.criteria.horizon import Horizon
-from exactdp.criteria.reach import Reach
-from exactdp.criteria.total import Total
-from exactdp.criteria.until import Until
 from exactdp.engine.evidence import Evidence
 from exactdp.kernel.model import Rational
+from exactdp.kernel.questions import AVERAGE, DISCOUNTED, HORIZON, REACH, TOTAL, UNTIL
 from exactdp.kernel.verdicts import Interval
 from exactdp.model import MDP
 from exactdp.model.policies import Plan, Policy
@@ -20,18 +15,19 @@ from exactdp.model.policies import Plan, Policy
 if TYPE_CHECKING:  # this loads NumPy, which a small model does without
     from exactdp.kernel.rounded import Bounds
 
-# The criteria that have a check of bounds, and what each needs to know beside them.
-_WITNESSES = {Discounted: (), Total: ("live",), Reach: ("live",), Until: (), Average: ("bias",), Horizon: ()}
+# The kinds of question that have a check of bounds, and what each needs to know beside them.
+_WITNESSES = {DISCOUNTED: (), TOTAL: ("live",), REACH: ("live",), UNTIL: (), AVERAGE: ("bias",), HORIZON: ()}
 
 
 def has_bounds(mdp: MDP, criterion: Criterion, policy: object) -> bool:
     """Can the kernel check bounds for this question? Otherwise there is only the exact answer."""
-    return type(criterion) in _WITNESSES and criterion.horizon != 0 and not mdp.steps and not isinstance(policy, Plan)
+    is_stationary = not mdp.steps and not isinstance(policy, Plan)
+    return criterion.kind in _WITNESSES and criterion.horizon != 0 and is_stationary and mdp.numbered.outcome_count > 0
 
 
 def vector_names(criterion: Criterion) -> tuple[str, ...]:
     """What the evidence for bounds holds."""
-    return ("lower", "upper", *_WITNESSES.get(type(criterion), ()))
+    return ("lower", "upper", *_WITNESSES.get(criterion.kind, ()))
 
 
 class Bracket(ABC):
@@ -39,10 +35,14 @@ class Bracket(ABC):
 
     mdp: MDP
     criterion: Criterion
-    solution: Solution | None = None  # the exact answer. Where there is none yet, there are these three:
+    solution: Solution | None = None  # the exact answer. Where there is none yet, there are these two, and ``q``:
     scale: int
     values: "Bounds"  # by state
-    q: "Bounds | None"  # by row
+
+    @property
+    def q(self) -> "Bounds | None":
+        """By row."""
+        return None
 
     @property
     @abstractmethod

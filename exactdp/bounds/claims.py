@@ -9,15 +9,19 @@ from typing import Any
 import numpy as np
 
 from exactdp.bounds.bracket import vector_names
-from exactdp.bounds.checking import Checked, Claim, Rounding, Staged, Stationary
+from exactdp.bounds.setting import Checked, Setting
 from exactdp.engine.enclosure import Equations, Estimate, Precise, Search, leading_to
 from exactdp.engine.evidence import Evidence
 from exactdp.engine.floats.sparse import Sparse
 from exactdp.errors import Rejected
-from exactdp.kernel.arrays import affine, magnitude, maxima, minus, plus, product
-from exactdp.kernel.rounded import Bounds, Rounded, contains, q_bounds, times
+from exactdp.kernel import questions
+from exactdp.kernel.arrays import Matrix, affine, magnitude, maxima, minus, plus, product
+from exactdp.kernel.brackets import Claim, Problem
+from exactdp.kernel.rounded import Bounds, contains, q_bounds, times
 from exactdp.numbers import for_kernel
-from exactdp.trusted.rounding import Array, floor_of_floats, integers
+from exactdp.progress import report
+from exactdp.trusted.bounds import Rounding
+from exactdp.trusted.floats import Array, floors, integers
 
 _MORE_BITS = (64, 256)  # than the first bounds have, where no width is asked for
 _WIDENINGS = (1, 64, 4096)
@@ -25,65 +29,68 @@ _LARGEST_ERROR = 1e300  # past this, the rewards are beyond floats
 _SLACK = 12  # units that the rounding of one backup may lose
 
 
-def brackets(rounding: Rounding, guess: tuple[Any, Any], bits: int | None, every_row: bool) -> Iterator[Checked]:
+def brackets(setting: Setting, guess: tuple[Any, Any], bits: int | None, every_row: bool) -> Iterator[Checked]:
     """Bounds from 64-bit integers, and then from longer ones, until they are 2^-bits apart."""
-    if rounding.criterion.horizon is not None:
-        return _staged(rounding, bits)
-    return _stationary(rounding, guess, bits, every_row)
+    if setting.criterion.horizon is not None:
+        return _staged(setting, bits)
+    return _stationary(setting, guess, bits, every_row)
 
 
 def _finer(first: Checked, bits: int | None) -> list[int]:
     """The shifts to try next. Bounds are about as many units apart on any scale."""
+    coarse = first.scale.bit_length() - 1
     if bits is None:
-        return [first.claim.shift + more for more in _MORE_BITS]
-    shift = bits + magnitude(minus(first.values.high, first.values.low)).bit_length() + 2
-    return [shift := max(shift, first.claim.shift + 8), shift + 64]
+        return [coarse + more for more in _MORE_BITS]
+    shift = bits + magnitude(minus(*first.values)).bit_length() + 2
+    return [shift := max(shift, coarse + 8), shift + 64]
 
 
-def _equations(rounding: Rounding) -> Equations:
-    criterion, floats, live = rounding.criterion, rounding.numbered.floats, rounding.going > 0
-    goal = rounding.goal > 0
-    # A reward that no float holds is most likely tiny. If it is huge, the kernel refuses the bounds.
-    floats = floats._replace(rewards=np.nan_to_num(floats.rewards) * criterion.counts_rewards)
-    if not criterion.counts_rewards:
-        live &= leading_to(floats, goal, live | goal)
-    elif "live" in vector_names(criterion):
-        live = leading_to(floats, np.bincount(rounding.owner[floats.rewards != 0], minlength=len(live)) > 0, live)
-    prizes, drawn = goal * float(not criterion.counts_rewards), rounding.draws and rounding.draws.floats()
-    return Equations(floats, criterion.discount, criterion.minimize, live, prizes, drawn, criterion.has_bias)
+def _equations(setting: Setting) -> Equations:
+    criterion, floats, live = setting.criterion, setting.floats(), setting.acting.copy()
+    live[list(criterion.goal | criterion.avoid)], prizes = False, np.zeros(len(live))
+    if criterion.kind == questions.REACH:
+        prizes[list(criterion.goal)] = 1
+        live &= leading_to(floats, prizes > 0, live | (prizes > 0))
+    elif criterion.kind == questions.TOTAL:
+        live = leading_to(floats, np.bincount(setting.owner[floats.rewards != 0], minlength=len(live)) > 0, live)
+    return Equations(floats, criterion.discount, criterion.minimize, live, prizes, setting.drawn, criterion.has_bias)
 
 
-def _stationary(rounding: Rounding, guess: tuple[Any, Any], bits: int | None, every_row: bool) -> Iterator[Checked]:
-    discount = rounding.criterion.discount
-    if float(discount) == 1 != discount or not (equations := _equations(rounding)).live.any():
+def _distance(problem: Problem) -> int:
+    """The most by which a row's weights and a given policy's are off together."""
+    every = problem.part.model.transitions, *(draws.chances for draws in problem.given)
+    return sum([magnitude(chances.distance) for chances in every])
+
+
+def _stationary(setting: Setting, guess: tuple[Any, Any], bits: int | None, every_row: bool) -> Iterator[Checked]:
+    discount = setting.criterion.discount
+    if float(discount) == 1 != discount or not (equations := _equations(setting)).live.any():
         return
     with np.errstate(all="ignore"):
         search = Search(equations)
         if (found := search.estimate(*guess)) is None:
             return
     size_bits = frexp(max(np.abs(found.x).max(), abs(found.gain)))[1]
-    whole = rounding.whole(shift := rounding.coarse_shift(size_bits))
-    x, (gain, residual) = floor_of_floats(found.x, shift), floor_of_floats(np.array(found[1:3], float), shift).tolist()
-    estimate, taken = Estimate(x, gain, residual, found.policy), rounding.drawn(search.actions(found))
-    rewards = Bounds(*(side[taken.rows] for side in whole.rewards))
-    distance = magnitude(whole.transitions.distance) + magnitude(taken.chances(rounding.bits).distance)
-    noise = 2 * distance * ((max(map(magnitude, (x, *rewards))) >> rounding.bits) + 1) + magnitude(minus(*rewards))
-    error = Fraction(residual + noise + _SLACK, whole.scale)
+    coarse = setting.coarse(shift := setting.coarse_shift(size_bits))
+    x, (gain, residual) = floors(found.x, shift), floors(np.array(found[1:3], float), shift).tolist()
+    estimate, taken = Estimate(x, gain, residual, found.policy), setting.taken([search.actions(found)])
+    rewards = Bounds(*(side[taken] for side in coarse.problem.whole.rewards))
+    size = (max(map(magnitude, (x, *rewards))) >> setting.bits) + 1
+    noise = 2 * _distance(coarse.problem) * size + magnitude(minus(*rewards))
+    error = Fraction(residual + noise + _SLACK, 1 << shift)
     if error > _LARGEST_ERROR or (steps := search.lasting(found, float(error))) is None:
         return
-    if (first := _accepted(rounding, search, estimate, shift, steps, noise, None)) is None:
+    if (first := _accepted(setting, coarse, search, estimate, steps, noise)) is None:
         return
     yield first
 
-    held = np.union1d(_contenders(rounding, first.coarse_q, magnitude(minus(*first.values))), taken.rows)
-    held = np.arange(len(rounding.owner)) if every_row else held
+    held = _contenders(setting, first.checked.q.fine, magnitude(minus(*first.values)), taken) | every_row
     for finer in _finer(first, bits):
         estimate, shift = estimate._replace(x=affine(estimate.x, 1 << (finer - shift), 0, 1)), finer
-        part = rounding.part(held, shift, first.claim.size_bits(rounding.criterion))
+        fine = setting.fine(coarse, held, shift, size_bits)
         with np.errstate(all="ignore"):
-            estimate = search.refined(estimate, _precise(rounding, part, held, equations.live))
-        noise = 2 * magnitude(part.transitions.distance) + 2 * magnitude(np.diff(taken.starts))
-        if (bracket := _accepted(rounding, search, estimate, shift, steps, noise, held)) is None:
+            estimate = search.refined(estimate, _precise(fine.problem, equations.live))
+        if (bracket := _accepted(setting, fine, search, estimate, steps, 3 * _distance(fine.problem) + 2)) is None:
             return
         yield bracket
         if estimate.residual >> 32:  # floats can't follow any further
@@ -91,102 +98,126 @@ def _stationary(rounding: Rounding, guess: tuple[Any, Any], bits: int | None, ev
 
 
 def _accepted(
-    rounding: Rounding, search: Search, estimate: Estimate, shift: int, steps: Array, noise: int, held: Array | None
-) -> Stationary | None:
+    setting: Setting, rounding: Rounding, search: Search, estimate: Estimate, steps: Array, noise: int
+) -> Checked | None:
     """The narrowest of a few bounds around the estimate that the kernel accepts."""
-    policies = [] if rounding.draws else [search.actions(estimate)]
     middle, witness = estimate.x, search.equations.live.astype(np.int64)
-    if rounding.criterion.has_bias:
+    if setting.criterion.has_bias:
         middle, witness, steps = affine(witness, 0, estimate.gain, 1), estimate.x, np.ones(len(steps))
     for widening in _WIDENINGS:
-        radius = affine(-floor_of_floats(-steps, 4), widening * (estimate.residual + noise + _SLACK), 12, 13)
-        try:
+        radius = affine(-floors(-steps, 4), widening * (estimate.residual + noise + _SLACK), 12, 13)
+        with suppress(Rejected):
             values = Bounds(minus(middle, radius), plus(middle, radius))
-            return Stationary(rounding, Claim(values, shift, policies, witness), held)
-        except Rejected:
-            continue
+            return Checked(setting, rounding, Claim(values, [search.actions(estimate)], witness))
     return None
 
 
-def _contenders(rounding: Rounding, q: Bounds, width: int) -> Array:
-    """The rows that may be the best of their state, with room for values that are this far off."""
-    if rounding.draws:
-        return rounding.draws.rows
-    low, high = (-q.high, -q.low) if rounding.criterion.minimize else q
-    return np.flatnonzero(minus(maxima(low, rounding.first_row)[rounding.owner], high) <= 4 * width + _SLACK)
+def _contenders(setting: Setting, q: Bounds, width: int, taken: Array) -> Array:
+    """Flags the rows that are ``taken`` or, for an optimum, may be the best if the values are this far off."""
+    flags = np.zeros(len(setting.owner), bool)
+    if setting.drawn is None:
+        low, high = (-q.high, -q.low) if setting.criterion.minimize else q
+        flags = minus(maxima(low, setting.first_row)[setting.owner], high) <= 4 * width + _SLACK
+    flags[taken] = True
+    return flags
 
 
-def _precise(rounding: Rounding, part: Rounded, held: Array, live: Array) -> Precise:
+def _precise(problem: Problem, live: Array) -> Precise:
     """Copies, since the search is not trusted."""
 
-    def sparse(matrix: Any) -> Sparse:
-        weights = matrix.weights.astype(object) << (bits - matrix.bits)
-        return Sparse(matrix.starts.astype(np.int64), matrix.columns.astype(np.int64), weights, matrix.width)
+    def sparse(matrix: Matrix, columns: Array, width: int) -> Sparse:
+        return Sparse(matrix.starts.astype(np.int64), columns.astype(np.int64), matrix.weights.astype(object), width)
 
-    bits, shift = part.transitions.matrix.bits, part.scale.bit_length() - 1
-    drawn = None if rounding.draws is None else sparse(rounding.draws.chances(bits, held).matrix)[np.flatnonzero(live)]
-    return Precise(held.copy(), sparse(part.transitions.matrix), part.rewards.low.astype(object), drawn, bits, shift)
+    (part, rows, place), drawn = problem.part, None
+    for draws in problem.given:
+        drawn = sparse(draws.chances.matrix, place[draws.rows], len(rows))[np.flatnonzero(live)]
+    matrix, shift = part.transitions.matrix, part.scale.bit_length() - 1
+    weights = sparse(matrix, matrix.columns, matrix.width)
+    return Precise(rows.copy(), weights, part.rewards.low.astype(object), drawn, matrix.bits, shift)
 
 
-def _horizon_size_bits(rounding: Rounding) -> int:
+def _horizon_size_bits(setting: Setting) -> int:
     """No value is above 2 to this power. The rewards of hopeless actions don't count."""
-    asked, rewards = rounding.asked, np.nan_to_num(rounding.numbered.floats.rewards)
-    if rounding.draws:
-        rewards = rewards[rounding.draws.rows]
+    criterion, rewards = setting.criterion, np.nan_to_num(setting.rewards)
+    if setting.drawn is not None:
+        rewards = rewards[setting.drawn.indices]
     else:
-        best = np.minimum if asked.minimize else np.maximum
-        rewards = best.reduceat(rewards, rounding.first_row[:-1][rounding.acting > 0])
-    steps = 1 / max(1 - asked.discount, Fraction(1, asked.horizon or 1))
-    size = Fraction(np.abs(rewards).max()) * steps + max(abs(Fraction(x)) for x in asked.terminal_values)
+        best = np.minimum if criterion.minimize else np.maximum
+        rewards = best.reduceat(rewards, setting.first_row[:-1][setting.acting])
+    steps = 1 / max(1 - criterion.discount, Fraction(1, criterion.horizon or 1))
+    size = Fraction(np.abs(rewards).max()) * steps + max(abs(Fraction(x)) for x in set(setting.posed.final))
     return size.numerator.bit_length() - size.denominator.bit_length() + 1
 
 
-def _for_horizon(rounding: Rounding, shift: int) -> Rounded:
-    size_bits = _horizon_size_bits(rounding)
-    if shift <= rounding.coarse_shift(size_bits):
-        return rounding.whole(shift)
-    return rounding.part(np.arange(len(rounding.owner)), shift, size_bits)
+def _greedy_plan(problem: Problem) -> Iterator[Array]:
+    """The best actions of each step, the last first, by backward induction on one side."""
+    (top, bottom), sign = problem.discount.as_integer_ratio(), -1 if problem.minimize else 1
+    m, owner, v = problem.part.model, problem.owner, problem.final.low
+    for k in range(problem.horizon):
+        report(f"bounding the values with {k + 1:,} steps to go")
+        v = affine(v, top, 0, bottom)
+        q = sign * plus(m.rewards.low, product(m.transitions.matrix, v))
+        best = maxima(q, m.first_row)
+        rows, actions = np.flatnonzero(q == best[owner])[::-1], np.zeros(len(m.acting), np.int64)
+        actions[owner[rows]] = rows - m.first_row[owner[rows]]
+        v = np.where(m.acting > 0, sign * best, v)
+        yield actions
 
 
-def _staged(rounding: Rounding, bits: int | None) -> Iterator[Checked]:
-    (top, bottom), sign = rounding.asked.discount.as_integer_ratio(), -1 if rounding.criterion.minimize else 1
+def _staged(setting: Setting, bits: int | None) -> Iterator[Checked]:
+    def checked(rounding: Rounding) -> Checked:
+        problem = rounding.problem
+        plan = [] if problem.given else list(_greedy_plan(problem))
+        return Checked(setting, rounding, Claim(problem.final, plan, problem.whole.acting))
 
-    def greedy(m: Rounded) -> Staged:
-        def choose(_: int, v: Bounds) -> Array:
-            q = sign * plus(m.rewards.low, product(m.transitions.matrix, affine(v.low, top, 0, bottom)))
-            best = np.flatnonzero(q == maxima(q, m.first_row)[rounding.owner])[::-1]
-            actions = np.zeros(len(m.acting), np.int32)
-            actions[rounding.owner[best]] = best - m.first_row[rounding.owner[best]]
-            return actions
-
-        return Staged(rounding, m, choose)
-
-    yield (first := greedy(rounding.whole(rounding.coarse_shift(_horizon_size_bits(rounding)))))
+    size_bits = _horizon_size_bits(setting)
+    yield (first := checked(coarse := setting.coarse(setting.coarse_shift(size_bits))))
     for shift in _finer(first, bits):
-        yield greedy(_for_horizon(rounding, shift))
+        yield checked(setting.fine(coarse, np.ones(len(setting.owner), bool), shift, size_bits))
 
 
-def rechecked(rounding: Rounding, evidence: Evidence) -> Checked:
-    """The bounds of a certificate, if the kernel accepts them."""
-    criterion, (policies, vectors, scale) = rounding.criterion, evidence
+def _claim(setting: Setting, evidence: Evidence) -> Claim:
+    """A certificate's evidence, if it has the right shape."""
+    criterion, (policies, vectors, scale), counts = setting.criterion, evidence, np.diff(setting.first_row)
     if vectors.keys() != set(names := vector_names(criterion)):
         raise Rejected(f"the certificate holds {list(vectors)}, and needs {list(names)}.")
-    if len(policies) != (0 if rounding.draws else criterion.horizon or 1):
+    if len(policies) != (0 if setting.odds else criterion.horizon or 1):
         raise Rejected(f"the certificate holds {len(policies)} policies, which doesn't fit its criterion.")
     low, high, *witness = (integers(for_kernel(vectors[name], integers=True)) for name in names)
-    if any(len(vector) != len(rounding.acting) for vector in (low, high, *witness)):
-        raise Rejected(f"the certificate belongs to another model than this one of {len(rounding.acting):,} states.")
-    if scale != 1 << (shift := max(int(scale).bit_length() - 1, 0)):
+    if any(len(vector) != len(counts) for vector in (low, high, *witness)):
+        raise Rejected(f"the certificate belongs to another model than this one of {len(counts):,} states.")
+    if scale != 1 << max(int(scale).bit_length() - 1, 0):
         raise Rejected("the certificate's denominator is no power of 2.", "It was altered.")
-    claim = Claim(Bounds(low, high), shift, policies, witness[0] if witness else rounding.going)
+    plan = list(map(np.array, policies))
+    if any(actions.shape != counts.shape or actions.dtype.kind not in "iu" for actions in plan):
+        raise Rejected("the certificate's policy belongs to another model.")
+    if any(((actions < 0) | (actions >= counts))[setting.acting].any() for actions in plan):
+        raise Rejected("the certificate's policy takes an action that the model lacks.")
+    going = setting.acting.astype(np.int64)
+    going[list(criterion.goal)] = 0
+    return Claim(Bounds(low, high), [actions.astype(np.int64) for actions in plan], witness[0] if witness else going)
+
+
+def rechecked(setting: Setting, evidence: Evidence) -> Checked:
+    """The bounds of a certificate, if the kernel accepts them."""
+    criterion, claim, scale = setting.criterion, _claim(setting, evidence), int(evidence.denominator)
+    shift, every = scale.bit_length() - 1, np.ones(len(setting.owner), bool)
     if criterion.horizon is not None:
-        bracket = Staged(rounding, _for_horizon(rounding, shift), lambda k, _: policies[k])
+        size_bits = _horizon_size_bits(setting)
+        coarse = setting.coarse(coarse_shift := min(shift, setting.coarse_shift(size_bits)))
+        bracket = Checked(
+            setting, coarse if shift == coarse_shift else setting.fine(coarse, every, shift, size_bits), claim
+        )
         if not contains(claim.values, bracket.values):
             raise Rejected("the certificate's bounds don't follow from the model.", "It was altered.")
         return bracket
-    if shift <= (coarse := rounding.coarse_shift(claim.size_bits(criterion))) + 2:
+    backed_up = Bounds(claim.witness, claim.witness) if criterion.has_bias else claim.values
+    size_bits = max(map(magnitude, (*backed_up, *claim.values))).bit_length() - shift
+    if shift <= (coarse_shift := setting.coarse_shift(size_bits)) + 2:
         with suppress(Rejected):  # the exact numbers may still bear it out
-            return Stationary(rounding, claim)
-    q = q_bounds(rounding.whole(coarse), criterion.discount, times(1 << coarse, scale, claim.backed_up(criterion)))
-    width = magnitude(minus(*times(1 << coarse, scale, claim.values)))
-    return Stationary(rounding, claim, _contenders(rounding, q, width))
+            return Checked(setting, setting.coarse(shift), claim)
+    whole = (coarse := setting.coarse(coarse_shift)).problem.whole
+    q = q_bounds(whole, criterion.discount, times(whole.scale, scale, backed_up))
+    width = magnitude(minus(*times(whole.scale, scale, claim.values)))
+    held = _contenders(setting, q, width, setting.taken(claim.policies))
+    return Checked(setting, setting.fine(coarse, held, shift, size_bits), claim)

@@ -1,8 +1,7 @@
 """Proved bounds to a number of digits, for when the exact answer is too large or not needed."""
 
-from collections.abc import Mapping, Sequence
-from fractions import Fraction
-from functools import cache, cached_property
+from collections.abc import Mapping
+from functools import cached_property
 from math import ceil, log2
 from typing import Any, Unpack
 
@@ -17,41 +16,33 @@ from exactdp.criteria.solving import directed
 from exactdp.display import Displayable
 from exactdp.engine.evidence import Evidence
 from exactdp.errors import InvalidArgument, Rejected, TooLarge
-from exactdp.kernel.enclosure import is_narrow, outward
-from exactdp.kernel.verdicts import Interval
 from exactdp.memory import gc_paused
 from exactdp.model import MDP, FrozenMap, State
 from exactdp.model.arguments import read_count
 from exactdp.model.mdp import initial_chances
 from exactdp.model.policies import GivenPolicy, Plan, Policy, first_step
 from exactdp.model.stages import Models, steps_of
-from exactdp.numbers import Value, to_value
+from exactdp.numbers import Value
+from exactdp.trusted.enclosure import Enclosed
+from exactdp.trusted.flat import Stored
 
 MAX_ENCLOSURE_DIGITS = 100_000
-_SHORT_PLACES = 100  # up to here, Python's gcd is quicker than a call to GMP's
 _GUARD_DIGITS = 2  # so that rounding outwards hardly widens the bounds
 
 
-class Enclosure(Displayable):
+class Enclosure(Enclosed, Displayable):
     """Bounds that are at most 10^-digits apart: on the optimum and the value of ``policy``, or on a given policy's."""
 
     mdp: MDP
     criterion: Criterion
-    digits: int
-    places: int  # of the bounds, which are decimals
     bracket: Bracket
-    _intervals: Sequence[Interval]
 
     def __init__(self, bracket: Bracket, digits: int, places: int) -> None:
         if not 0 <= digits <= MAX_ENCLOSURE_DIGITS or not digits <= places <= 2 * MAX_ENCLOSURE_DIGITS:
             raise Rejected("the certificate's number of digits is out of range.")
-        d, parts, intervals = 10**places, 10**digits, []
-        for s in range(len(bracket.mdp.states)):
-            intervals.append(outward(bracket.value_at(s), d))
-            if not is_narrow(intervals[-1], parts):
-                raise Rejected(f"the certificate's bounds are more than 10^-{digits} apart.", "It was altered.")
-        vars(self).update(mdp=bracket.mdp, criterion=bracket.criterion, digits=digits, places=places)
-        vars(self).update(bracket=bracket, _intervals=tuple(intervals))
+        source: Any = bracket if bracket.solution is None else bracket.solution
+        super().__init__(source, digits, places)
+        vars(self).update(mdp=bracket.mdp, criterion=bracket.criterion, bracket=bracket)
 
     @staticmethod
     def checked(mdp: MDP, certificate: Certificate) -> "Enclosure":
@@ -59,14 +50,11 @@ class Enclosure(Displayable):
         criterion, followed, evidence = certificate.criterion, certificate.followed, certificate.evidence
         bracket: Bracket
         if is_of_bounds(evidence.vectors) and has_bounds(mdp, criterion, followed):
-            from exactdp.bounds.checking import Rounding
             from exactdp.bounds.claims import rechecked
-            from exactdp.bounds.draws import Draws
+            from exactdp.bounds.setting import Setting
 
-            draws = Draws.of(mdp, followed) if isinstance(followed, Policy) else None
-            bracket = rechecked(Rounding(mdp, criterion, draws), evidence)
-        elif followed is None:
-            bracket = Exact(mdp, criterion, None, criterion.checked(mdp, evidence))
+            assert not isinstance(followed, Plan)
+            bracket = rechecked(Setting(mdp, criterion, followed), evidence)
         else:
             bracket = Exact(mdp, criterion, followed, criterion.checked(mdp, evidence, followed))
         assert certificate.precision is not None
@@ -87,32 +75,10 @@ class Enclosure(Displayable):
         """What the kernel read."""
         return self.criterion.checked_model(self.mdp) if self.bracket.solution is None else self.bracket.solution.model
 
-    def _side(self, ends: Sequence[Any]) -> Mapping[State, Value]:
-        d, intervals = 10**self.places, self._intervals
-        decimal = cache(lambda end: Fraction(int(end), d) if self.places <= _SHORT_PLACES else to_value((end, d)))
-        return self.mdp.numbered.by_state(lambda s: decimal(ends[s]) if intervals[s].d else to_value((ends[s], 0)))
-
-    @cached_property
-    def lower(self) -> Mapping[State, Value]:
-        """No state's value is below this."""
-        return self._side([v.low for v in self._intervals])
-
-    @cached_property
-    def upper(self) -> Mapping[State, Value]:
-        """No state's value is above this."""
-        return self._side([v.high for v in self._intervals])
-
     @cached_property
     def value(self) -> tuple[Value, Value] | None:
         """Bounds on the expected value from the model's initial distribution, if it has one."""
-        if (chances := initial_chances(self.mdp)) is None:
-            return None
-        if (exact := self.bracket.solution) is not None and not all(self._intervals[s].d for s in chances):
-            return (mean := exact.mean(chances)), mean  # infinite gains and losses are weighed by their rates
-        low, high = (
-            sum([p * side[self.mdp.states[s]] for s, p in chances.items()]) for side in (self.lower, self.upper)
-        )
-        return low, high
+        return None if (chances := initial_chances(self.mdp)) is None else self.mean(chances)
 
     @cached_property
     def policy(self) -> Mapping[State, Any]:
@@ -218,11 +184,11 @@ def enclose(
     raise AssertionError("even the exact answer was not narrow enough. This is a fault in exactdp.")
 
 
-def _read_policy(mdp: MDP, criterion: Criterion, policy: GivenPolicy | Plan) -> object:
+def _read_policy(mdp: MDP, criterion: Criterion, policy: GivenPolicy | Plan) -> Policy | Plan | Stored:
     """A large table of floats stays one."""
     if hasattr(policy, "dtype") and has_bounds(mdp, criterion, policy) and not is_small(mdp):
-        from exactdp.bounds.draws import from_table
+        from exactdp.bounds.tables import from_table
 
-        if draws := from_table(mdp, policy):
-            return draws
+        if odds := from_table(mdp, policy):
+            return odds
     return criterion.read_policy(mdp, policy)

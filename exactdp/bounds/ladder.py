@@ -1,7 +1,7 @@
 """Ever tighter bounds on an answer, from the cheapest to the exact one."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from exactdp.bounds.bracket import Bracket, Exact, has_bounds
 from exactdp.criteria import MAX_DIGITS, Criterion, answer
@@ -10,9 +10,7 @@ from exactdp.engine import limits
 from exactdp.errors import TooLarge
 from exactdp.model import MDP
 from exactdp.model.policies import Plan, Policy
-
-if TYPE_CHECKING:
-    from exactdp.bounds.draws import Draws
+from exactdp.trusted.flat import Stored
 
 _FEW_OUTCOMES = 2_000
 _LONG_BITS = 1_500
@@ -27,7 +25,7 @@ def is_small(mdp: MDP) -> bool:
 def tightening(
     mdp: MDP,
     criterion: Criterion,
-    policy: "Policy | Plan | Draws | Any" = None,
+    policy: Policy | Plan | Stored | None = None,
     *,
     values: Any = None,
     actions: Any = None,
@@ -37,9 +35,8 @@ def tightening(
 ) -> Iterator[Bracket]:
     """Brackets of the optimum, or of a policy's value. The last is exact, or else ``TooLarge`` is raised.
 
-    A policy may be an array too: of actions by state, or of float chances by row. ``values`` and ``actions``, by
-    state, are a first guess. ``q_values`` tightens those of all actions, and not only of the best. With ``bits``, the
-    second bracket aims at a width of 2^-bits.
+    A policy may be stored as its odds. ``values`` and ``actions``, by state, are a first guess. ``q_values`` tightens
+    those of all actions, and not only of the best. With ``bits``, the second bracket aims at a width of 2^-bits.
     """
     criterion.require_fit(mdp)
     refusal = None
@@ -52,29 +49,30 @@ def tightening(
         except TooLarge as error:
             refusal = error if limit == max_digits else None
     stages = mdp.numbered.size * (criterion.horizon or 0) * _DIGITS_A_STAGE
-    if has_bounds(mdp, criterion, policy) and mdp.numbered.outcome_count and stages <= max_digits:
+    if has_bounds(mdp, criterion, policy) and not _leaves_a_choice(mdp, policy) and stages <= max_digits:
         import numpy as np
 
-        from exactdp.bounds.checking import Rounding
         from exactdp.bounds.claims import brackets
+        from exactdp.bounds.setting import Setting
 
-        if (draws := _draws(mdp, policy)) or policy is None:
-            guess = [x if x is None else np.pad(x, (0, mdp.numbered.size - len(x))) for x in (values, actions)]
-            yield from brackets(Rounding(mdp, criterion, draws), (guess[0], guess[1]), bits, q_values)
+        assert not isinstance(policy, Plan)
+        guess = [x if x is None else np.pad(x, (0, mdp.numbered.size - len(x))) for x in (values, actions)]
+        yield from brackets(Setting(mdp, criterion, policy), (guess[0], guess[1]), bits, q_values)
     if refusal is not None:
         raise refusal
     yield _exact(mdp, criterion, policy, max_digits)
 
 
-def _draws(mdp: MDP, policy: Any) -> "Draws | None":
-    from exactdp.bounds.draws import Draws
+def _leaves_a_choice(mdp: MDP, policy: object) -> bool:
+    names = mdp.numbered.action_names
+    return isinstance(policy, Policy) and any(len(own) > 1 and s not in policy for s, own in enumerate(names))
 
-    return policy if policy is None or isinstance(policy, Draws) else Draws.of(mdp, policy)
 
-
-def _exact(mdp: MDP, criterion: Criterion, policy: Any, max_digits: int) -> Exact:
+def _exact(mdp: MDP, criterion: Criterion, policy: Policy | Plan | Stored | None, max_digits: int) -> Exact:
     if policy is None:
         return Exact(mdp, criterion, None, answer(mdp, criterion, max_digits))
-    if not isinstance(policy, Policy | Plan):
-        policy = (draws := _draws(mdp, policy)) and draws.exactly(mdp)
+    if isinstance(policy, Stored):
+        from exactdp.bounds.tables import policy_of
+
+        policy = policy_of(policy)
     return Exact(mdp, criterion, policy, follow(mdp, criterion, policy, max_digits))

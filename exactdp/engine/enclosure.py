@@ -16,13 +16,20 @@ from scipy.sparse.csgraph import dijkstra
 from exactdp.engine.floats.model import NOISE, FloatModel
 from exactdp.engine.floats.sparse import Sparse
 from exactdp.engine.graph.transitions import Array
-from exactdp.model.rounded import Floats
 from exactdp.progress import report
 
 _AVERAGING = 1 - 2.0**-30  # the discount whose values stand in for a bias
 _SWEEPS = 3
 _ROUNDS = 8  # of taking in rows that outlast the policy's
 _FAR_BEHIND = -(2**200)
+
+
+class Floats(NamedTuple):
+    """A model in doubles. Action a of state s is row first_row[s] + a."""
+
+    first_row: Array
+    matrix: Any  # sparse, from rows to states
+    rewards: Array  # expected, by row
 
 
 class Equations(NamedTuple):

@@ -4,11 +4,9 @@ Here w bounds a backup of v. Bounds that a backup maps into themselves hold for 
 strictly inside, which a policy that never ends can't do from both sides. A set of states is an array of 1 and 0.
 """
 
-from collections.abc import Sequence
-
-from exactdp.kernel.arrays import Ints, affine, at_most, maxima, plus, take, where
+from exactdp.kernel.arrays import Ints, affine, at_most, magnitude, maxima, plus, take, where
 from exactdp.kernel.model import Rational
-from exactdp.kernel.rounded import Bounds, Policies, Rounded, among, backup, contains, extremes, q_bounds, times
+from exactdp.kernel.rounded import Bounds, Rounded, among, contains, extremes
 
 
 def constant(m: Rounded, value: int) -> Ints:
@@ -74,13 +72,14 @@ def accepts_until(m: Rounded, goal: Ints, v: Bounds, w: Bounds) -> bool:
     )
 
 
-def accepts_average(m: Rounded, h: Ints, w: Bounds, low: int, high: int) -> bool:
-    """Is every gain between ``low`` and ``high``? It is if every entry of Th − h is. Here w bounds a backup of h."""
-    return contains(Bounds(plus(h, constant(m, low)), plus(h, constant(m, high))), among(m.acting, w, Bounds(h, h)))
+def greatest(a: Ints) -> int:
+    """The greatest entry."""
+    return magnitude(affine(a, 1, magnitude(a), 1)) - magnitude(a)
 
 
-def horizon_bounds(m: Rounded, discount: Rational, stages: Sequence[Policies], v: Bounds) -> Bounds:
-    """Bounds on the return of these stages, the last step first, followed by v. A terminal state waits."""
-    for p in stages:
-        v = among(m.acting, backup(m, p, q_bounds(m, discount, v)), times(discount.numerator, discount.denominator, v))
-    return v
+def accepts_average(m: Rounded, v: Bounds, h: Ints, w: Bounds) -> bool:
+    """Does v bound every gain? It does if each of its intervals holds all of Th − h. Here w bounds a backup of h."""
+    low, high = constant(m, greatest(v.low)), constant(m, -greatest(affine(v.high, -1, 0, 1)))
+    return contains(v, Bounds(low, high)) and contains(
+        Bounds(plus(h, low), plus(h, high)), among(m.acting, w, Bounds(h, h))
+    )

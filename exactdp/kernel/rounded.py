@@ -5,7 +5,7 @@ Values and rewards are integers on one scale. Every step rounds outwards, so wha
 
 from typing import NamedTuple
 
-from exactdp.kernel.arrays import Ints, Matrix, affine, at_most, magnitude, maxima, minus, plus, product, where
+from exactdp.kernel.arrays import Ints, Matrix, affine, at_most, magnitude, maxima, minus, plus, product, take, where
 from exactdp.kernel.model import Rational
 
 
@@ -33,14 +33,6 @@ class Rounded(NamedTuple):
     scale: int
 
 
-class Policies(NamedTuple):
-    """Whose values are bounded: those of one policy, and on a flagged side those of every policy."""
-
-    chances: Chances  # from states to rows
-    all_above_low: bool
-    all_below_high: bool
-
-
 def contains(outer: Bounds, inner: Bounds) -> bool:
     """``inner`` lies within ``outer``."""
     return at_most(outer.low, inner.low) and at_most(inner.high, outer.high)
@@ -49,6 +41,16 @@ def contains(outer: Bounds, inner: Bounds) -> bool:
 def among(flags: Ints, inside: Bounds, outside: Bounds) -> Bounds:
     """``inside`` where the flag is positive, and ``outside`` elsewhere."""
     return Bounds(where(flags, inside.low, outside.low), where(flags, inside.high, outside.high))
+
+
+def picked(v: Bounds, places: Ints) -> Bounds:
+    """The entries at these places."""
+    return Bounds(take(v.low, places), take(v.high, places))
+
+
+def size(v: Bounds) -> int:
+    """At least the absolute value of each bound."""
+    return magnitude(v.low) + magnitude(v.high)
 
 
 def hull(u: Bounds, v: Bounds) -> Bounds:
@@ -84,28 +86,9 @@ def extremes(m: Rounded, q: Bounds) -> Bounds:
     return Bounds(affine(maxima(affine(q.low, -1, 0, 1), m.first_row), -1, 0, 1), maxima(q.high, m.first_row))
 
 
-def chosen(p: Policies, q: Bounds, every: Bounds) -> Bounds:
-    """What the one policy makes of the Q-values, but ``every`` on a flagged side."""
-    own = expected(p.chances, q)
-    return Bounds(every.low if p.all_above_low else own.low, every.high if p.all_below_high else own.high)
-
-
-def backup(m: Rounded, p: Policies, q: Bounds) -> Bounds:
-    """What the policies make of the Q-values, in each state that has actions."""
-    return chosen(p, q, extremes(m, q))
-
-
-def others(m: Rounded, q: Bounds, excused: Ints, filler: Bounds) -> Bounds:
-    """``extremes``, for the rows that aren't excused. Any filler is sound, and an empty interval is tightest."""
-    return extremes(m, among(excused, filler, q))
-
-
-def joined(m: Rounded, rest: Bounds, part: Rounded, held: Bounds) -> Bounds:
-    """Bounds over all of each state's rows, on the scale of a part that holds some of them more precisely.
-
-    Most rows fall far short of the best, so only the others need long integers.
-    """
-    return hull(held, times(part.scale, m.scale, rest))
+def others(m: Rounded, q: Bounds, excused: Ints, far: int) -> Bounds:
+    """``extremes``, for the rows that aren't excused. Those count as the empty interval from ``far`` to −``far``."""
+    return extremes(m, among(excused, Bounds(affine(excused, 0, far, 1), affine(excused, 0, -far, 1)), q))
 
 
 def lead(minimize: bool, v: Bounds, rivals: Bounds) -> Ints:

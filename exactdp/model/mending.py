@@ -185,7 +185,7 @@ def _noise(written: Any, rounding: float) -> float:
 def _most_moved(gap: Any, written: Sequence[Any]) -> Any:
     """How far mending may move a row of floats that sums to 1 within their own precision. Other rows give None.
 
-    This limit lets ``trusted.rounding`` bound a model's distance from its floats without reading them.
+    This limit lets ``trusted.floats`` bound a model's distance from its floats without reading them.
     """
     if not written or not all(map(is_float, dict(zip(map(type, written), written)).values())):
         return None

@@ -20,10 +20,8 @@ from exactdp.numbers import abbreviated
 from exactdp.trusted.flat import Column, Flat, Stored, packed
 from exactdp.trusted.naming import END, ActionName, Named, State
 
-if TYPE_CHECKING:  # these load NumPy, which a small model does without
-    from exactdp.kernel.rounded import Bounds, Chances
-    from exactdp.model.rounded import Floats
-    from exactdp.trusted.rounding import Array, Nearby
+if TYPE_CHECKING:  # this loads NumPy, which a small model does without
+    from exactdp.trusted.floats import Array
 
 V = TypeVar("V")
 
@@ -62,7 +60,6 @@ class Numbered(Named):
 
     first_outcome: Column  # these two as in ``flat``
     target: Column
-    nearby: "Nearby | None"  # for a model that keeps its floats
     parameters: Parameters  # with those that the formulas declared
     has_reward: bool  # False while zeros stand in for a reward that a file lacks, or that is yet to be chosen
     rewards: Mapping[str, Column]  # the named ones, by row: places in ``numbers``
@@ -90,7 +87,7 @@ class Numbered(Named):
 
             if arrays.has_plain_numbers(draft):
                 self._set(_kept=(kept := arrays.private(draft)))
-                self._set(nearby=arrays.screened(kept, self._read_rows))
+                self._set(nearby=arrays.nearby(kept, self.read_rows))
         if self.nearby is None:
             self._set(_kept=None, _exact=_read_exactly(draft, self.first_row, declared, normalize))
         self._set(rewards=MappingProxyType({name: packed(column) for name, column in draft.rewards.items()}))
@@ -135,22 +132,15 @@ class Numbered(Named):
         assert self._kept is not None
         return _read_exactly(self._kept, self.first_row, {}, self._normalize)
 
-    def _read_rows(self, rows: "Array") -> Flat:
+    def read_rows(self, rows: "Array") -> Flat:
         from exactdp.model.arrays import draft_of_rows
 
         assert self._kept is not None
-        draft = draft_of_rows(self._kept, self.first_row, rows)
-        return _read_exactly(draft, packed(range(len(rows) + 1)), {}, self._normalize).flat
-
-    def some_rows(self, rows: "Array") -> tuple[Flat, tuple[Fraction, ...]]:
-        """These rows alone, without their targets, and their exact numbers. Only their own floats are read."""
-        from exactdp.model.arrays import flat_of_rows
-
-        if "_exact" in vars(self):
-            return flat_of_rows(self.flat, rows), self.fixed_numbers
         if (last := vars(self).get("_last_rows")) is None or last[0] != rows.tolist():
-            self._set(_last_rows=(last := (rows.tolist(), self._read_rows(rows))))
-        return last[1], last[1].formulas
+            draft = draft_of_rows(self._kept, self.first_row, rows)
+            last = rows.tolist(), _read_exactly(draft, packed(range(len(rows) + 1)), {}, self._normalize).flat
+            self._set(_last_rows=last)
+        return last[1]
 
     @cached_property
     def flat(self) -> Flat:  # type: ignore[override]
@@ -290,7 +280,7 @@ class Numbered(Named):
     def approximations(self) -> "Array":
         """``numbers`` as floats, for the engine."""
         from exactdp.numbers.floats import approximate
-        from exactdp.trusted.rounding import read_only
+        from exactdp.trusted.floats import read_only
 
         return read_only(approximate(self.fixed_numbers))
 
@@ -302,20 +292,6 @@ class Numbered(Named):
             return Fraction(max(float(reward.max()), -float(reward.min())))
         return max((abs(self.fixed(self.numbers[k])) for k in set(self.flat.reward)), default=Fraction(0))
 
-    @cached_property
-    def expected_rewards(self) -> "tuple[tuple[Any, ...], Array]":
-        """Some exact numbers, and for each row the place among them of its expected reward."""
-        from exactdp.trusted.rounding import expected_rewards
-
-        return expected_rewards(self.flat, self.fixed_numbers)
-
-    @cached_property
-    def floats(self) -> "Floats":
-        """The model in doubles, for a search."""
-        from exactdp.model.rounded import floats
-
-        return floats(self)
-
     def outcome_floats(self) -> "tuple[Array, Array]":
         """The probability and the reward of each outcome, in doubles. A number far outside their range gives NaN."""
         import numpy as np
@@ -326,18 +302,6 @@ class Numbered(Named):
         reward = self._kept.values[1].astype(float)
         is_by_row = len(reward) < self.outcome_count
         return self.nearby.probability, reward.repeat(np.diff(self.first_outcome)) if is_by_row else reward
-
-    def chances(self, bits: int, rows: "Array | None" = None) -> "Chances":
-        """The probabilities times 2^bits, of all rows or of these alone."""
-        from exactdp.model.rounded import chances
-
-        return chances(self, bits, rows)
-
-    def reward_bounds(self, shift: int, rows: "Array | None" = None) -> "Bounds":
-        """The expected rewards times 2^shift, of all rows or, within a unit, of these alone."""
-        from exactdp.model.rounded import reward_bounds
-
-        return reward_bounds(self, shift, rows)
 
 
 _FIELDS = ("first_row", "times", *Named.__annotations__, *Numbered.__annotations__)

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate, islice, repeat
 from operator import sub
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from gmpy2 import mpq
 
@@ -14,6 +14,10 @@ from exactdp.kernel.model import Model, Vector
 from exactdp.kernel.scaling import Scaled, scale_model
 from exactdp.memory import gc_paused
 from exactdp.trusted.conversion import LowestTerms, for_kernel, to_fraction
+
+if TYPE_CHECKING:  # these load NumPy, which a small model does without
+    from exactdp.trusted.floats import Array, Nearby
+    from exactdp.trusted.rounding import ExactRows
 
 V = TypeVar("V")
 
@@ -65,6 +69,7 @@ class Stored:
     first_row: Column  # as in ``flat``
     fixed_numbers: tuple[Fraction, ...]  # the value of each of its formulas
     times: Column | None  # by row: places among those. None if every action takes a time of 1.
+    nearby: "Nearby | None" = None  # for a model that keeps its floats, and has ``flat`` only on demand
 
     @staticmethod
     def of(model: Model, times: Sequence[Vector] | None = None) -> "Stored":
@@ -110,6 +115,17 @@ class Stored:
         with gc_paused():
             model: Model = self.flat.nested(list(map(mpq, self.fixed_numbers)))
         return model
+
+    @cached_property
+    def all_rows(self) -> "Nearby | ExactRows":
+        """The model as the kernel's bounds round it."""
+        from exactdp.trusted.rounding import ExactRows
+
+        return self.nearby or ExactRows(self.flat, self.fixed_numbers)
+
+    def read_rows(self, rows: "Array") -> Flat:
+        """For a model that keeps its floats, the exact reading of these rows alone."""
+        raise NotImplementedError
 
     @cached_property
     def durations(self) -> tuple[tuple[Fraction, ...], ...]:

@@ -1,120 +1,100 @@
-"""A model as the kernel's bounds take it: integers, each with a bound on its distance from the exact number."""
+"""A stored model or policy as the kernel's bounds take it: integers, each with its distance from the exact number."""
 
-import math
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from gmpy2 import mpq
-from numpy.typing import NDArray
 
-from exactdp.trusted.flat import Flat, as_bytes
-
-Array = NDArray[Any]
-
-_EPSILON = 2.0**-52
-_TINY = 2.0**-140  # more than reading moves a subnormal double or float32, or a product loses by underflow
-_INT64_BITS = 62
-
-
-def read_only(x: Array) -> Array:
-    """The same entries, in an array that can't be written to, nor made writable."""
-    return np.frombuffer(as_bytes(x), x.dtype)
+from exactdp.errors import Rejected
+from exactdp.kernel.arrays import Matrix
+from exactdp.kernel.brackets import Draws
+from exactdp.kernel.rounded import Bounds, Chances
+from exactdp.trusted import changes
+from exactdp.trusted.flat import Flat, Stored, packed
+from exactdp.trusted.floats import Array, integers, read_only, row_sums
 
 
-def row_sums(x: Array, first_outcome: Array) -> Array:
-    """The sum of each row. No row of a model is empty."""
-    return np.add.reduceat(x, first_outcome[:-1])
+def between(numbers: Sequence[Any], places: Array, shift: int) -> Bounds:
+    """The floor and the ceiling of 2^shift times the number at each place. Each number is rounded once."""
+    used = np.bincount(places, minlength=len(numbers)) > 0
+    ratios = (numbers[k].as_integer_ratio() for k in np.flatnonzero(used).tolist())
+    divided = [divmod(top << shift, bottom) for top, bottom in ratios]
+    low, high = integers([floor for floor, _ in divided]), integers([floor + (rest != 0) for floor, rest in divided])
+    among_used = (used.cumsum() - 1)[places]
+    return Bounds(low[among_used], high[among_used])
 
 
-class Nearby(NamedTuple):
-    """Doubles, and how far the exact model can be from them."""
+class ExactRows:
+    """Rows, from their exact numbers."""
 
-    probability: Array  # by outcome
-    distance: Array  # by row: at least the sum of its probabilities' errors
-    reward_low: Array  # by row: at most its expected reward
-    reward_high: Array
+    def __init__(self, flat: Flat, numbers: Sequence[Fraction]) -> None:
+        self._flat, self._numbers = flat, numbers
+        self.starts, self.target = np.asarray(flat.first_outcome), np.asarray(flat.target)
 
+    def chances(self, bits: int) -> Chances:
+        """The probabilities times 2^bits. Each row must be a distribution, as far as that many bits show."""
+        low, high = between(self._numbers, np.asarray(self._flat.probability), bits)
+        matrix, distance = Matrix(self.starts, self.target, low, bits), row_sums(high - low, self.starts)
+        fits = (matrix.largest * matrix.longest + matrix.unit).bit_length() < 64
+        missing = matrix.unit - row_sums(low if fits else low.astype(object), self.starts)
+        if low.min(initial=0) < 0 or not ((missing >= 0) & (missing <= distance)).all():
+            raise Rejected("some probabilities are no distribution.")
+        return Chances(matrix, distance.astype(np.int64))
 
-def row_distance(miss: Array, lengths: Array, reading: float, mending: float) -> Array:
-    """How far reading and mending can move rows of floats whose sums, in doubles, miss 1 by ``miss``.
+    @cached_property
+    def expected(self) -> tuple[tuple[Any, ...], Array]:
+        """Some exact numbers, and for each row the place among them of its expected reward."""
+        reward, starts = np.asarray(self._flat.reward), self.starts[:-1]
+        places = np.minimum.reduceat(reward, starts).astype(np.int64)  # right where all outcomes earn the same
+        mixed = np.flatnonzero(places != np.maximum.reduceat(reward, starts))
+        places[mixed] = len(self._numbers) + np.arange(len(mixed))
+        rationals = list(map(mpq, self._numbers)) if len(mixed) else []
+        means = [sum([p * r for p, _, r in self._flat.action(row, rationals)]) for row in mixed.tolist()]
+        return (*self._numbers, *means), read_only(places)
 
-    Reading moves each float by at most ``reading`` of its size. Mending then moves a row by at most twice its gap
-    from 1, or by ``mending``.
-    """
-    gap = miss + lengths * _EPSILON / 2 + reading
-    distance: Array = 1.01 * (reading + np.maximum(2 * gap, mending))  # the 1% covers products of errors
-    return distance
-
-
-def nearby(first_outcome: Array, probability: Array, distance: Array, reward: Array, reading: float) -> Nearby:
-    """Bound the expected rewards. ``reward`` is by row or by outcome, and reading moves each by ``reading`` of it."""
-    error: Any = reading + 4 * _EPSILON  # with the rounding of this arithmetic
-    if len(reward) == len(distance):
-        least = most = expected = reward
-    else:
-        least, most = (f.reduceat(reward, first_outcome[:-1]) for f in (np.minimum, np.maximum))
-        expected = row_sums(probability * reward, first_outcome)
-        error = 1.01 * (error + distance + np.diff(first_outcome) * _EPSILON)
-    radius = error * np.maximum(-least, most) + _TINY
-    low, high = expected - radius, expected + radius
-    low[(least >= 0) & (low < 0)] = high[(most <= 0) & (high > 0)] = 0  # reading keeps a number's sign
-    return Nearby(probability, *map(read_only, (distance, low, high)))
+    def rewards(self, shift: int) -> Bounds:
+        """The expected rewards times 2^shift."""
+        return between(*self.expected, shift)
 
 
-def integers(exact: Sequence[Any]) -> Array:
-    """Integers as the kernel takes them: of 64 bits if all fit."""
-    fits = max(map(abs, exact), default=0).bit_length() <= _INT64_BITS
-    return np.array(list(map(int, exact)), np.int64 if fits else object)
+def held_rows(model: Stored, held: Array) -> ExactRows:
+    """The rows that are flagged. Of a model that keeps its floats, only theirs are read."""
+    if model.nearby is not None and "flat" not in vars(model):
+        flat = model.read_rows(np.flatnonzero(held))
+        return ExactRows(flat, flat.formulas)
+    flat, lengths = model.flat, np.diff(model.flat.first_outcome)
+    outcomes, first_outcome = held.repeat(lengths), packed(np.append(0, lengths[held].cumsum()))
+    target, probability, reward = (
+        packed(np.asarray(x)[outcomes]) for x in (flat.target, flat.probability, flat.reward)
+    )
+    return ExactRows(Flat((), first_outcome, target, probability, reward, ()), model.fixed_numbers)
 
 
-def floor_of_floats(x: Array, shift: int) -> Array:
-    """⌊2^shift · x⌋."""
-    if shift < 0:
-        return integers([math.floor(number) >> -shift for number in x.tolist()])
-    large = np.abs(x) >= max(math.ldexp(1, _INT64_BITS - shift), math.ulp(0))
-    floors = np.floor(np.ldexp(np.where(large, 0, x) if large.any() else x, shift)).astype(np.int64)
-    if large.any():
-        floors = floors.astype(object)
-        floors[large] = [(top << shift) // bottom for top, bottom in map(float.as_integer_ratio, x[large].tolist())]
-    return floors
+def odds_of(model: Stored, policy: changes.Chances) -> Stored:
+    """A policy, stored as a model: a state's one row leads to the numbers of its actions. A sole action goes unsaid."""
+    counts = [end - start for start, end in pairwise(model.first_row)]
+    drawn = [policy.get(s, {0: 1} if count == 1 else {}) for s, count in enumerate(counts)]
+    return Stored.of([[[(p, a, 0) for a, p in own.items()]] if own else [] for own in drawn])
 
 
-def float_weights(near: Nearby, first_outcome: Array, bits: int) -> tuple[Array, Array]:
-    """Weights w, and for each row a bound on Σ |2^bits · p − w| over its exact probabilities p. For bits ≤ 52."""
-    weights = np.empty(len(near.probability), np.int64)
-    np.multiply(near.probability, 2.0**bits, out=weights, casting="unsafe")  # exact, and then truncated
-    return weights, np.ceil(near.distance * 2.0**bits).astype(np.int64) + np.diff(first_outcome)
+def drawn_rows(first_row: Array, odds: Stored) -> tuple[Array, Array]:
+    """Where each state's draws start, and the row that each draw takes."""
+    starts = odds.all_rows.starts[np.take(odds.first_row, np.arange(len(first_row)), mode="clip")]
+    counts, lengths, actions = np.diff(first_row), np.diff(starts), odds.all_rows.target
+    is_complete = ((lengths > 0) == (counts > 0)).all() and lengths.sum() == len(actions)
+    if not is_complete or not ((actions >= 0) & (actions < counts.repeat(lengths))).all():
+        raise Rejected("the certificate's policy belongs to another model.")
+    return starts, first_row[:-1].repeat(lengths) + actions
 
 
-def exact_weights(flat: Flat, numbers: Sequence[Fraction], bits: int) -> tuple[Array, Array]:
-    """``float_weights``, from the exact probabilities and for any number of bits."""
-    places = np.asarray(flat.probability)
-    used = np.flatnonzero(np.bincount(places, minlength=len(numbers)))
-    divided = [divmod(top << bits, bottom) for top, bottom in (numbers[k].as_integer_ratio() for k in used.tolist())]
-    weights, inexact = integers([w for w, _ in divided]), np.array([rest != 0 for _, rest in divided], np.int64)
-    among_used = np.zeros(len(numbers), np.int32)
-    among_used[used] = np.arange(len(used))
-    places = among_used[places]
-    return weights[places], row_sums(inexact[places], np.asarray(flat.first_outcome))
-
-
-def expected_rewards(flat: Flat, numbers: Sequence[Fraction]) -> tuple[tuple[Any, ...], Array]:
-    """Some exact numbers, and for each row the place among them of its expected reward."""
-    reward, starts = np.asarray(flat.reward), np.asarray(flat.first_outcome)[:-1]
-    plain = np.minimum.reduceat(reward, starts) == np.maximum.reduceat(reward, starts)  # all outcomes earn the same
-    distinct, among_distinct = np.unique(reward[starts[plain]], return_inverse=True)
-    exact, mixed = [mpq(numbers[k]) for k in distinct.tolist()], np.flatnonzero(~plain)
-    places = np.empty(len(starts), np.int64)
-    places[plain], places[mixed] = among_distinct, len(exact) + np.arange(len(mixed))
-    rationals = list(map(mpq, numbers)) if len(mixed) else []
-    exact += [sum([p * r for p, _, r in flat.action(row, rationals)]) for row in mixed.tolist()]
-    return tuple(exact), read_only(places)
-
-
-def exact_reward_bounds(exact: Sequence[Any], places: Array, shift: int) -> tuple[Array, Array]:
-    """The floor and the ceiling of 2^shift times each row's expected reward."""
-    scaled = [x * mpq(2) ** shift for x in exact]
-    low, high = integers(list(map(math.floor, scaled))), integers(list(map(math.ceil, scaled)))
-    return low[places], high[places]
+def draws(first_row: Array, odds: Stored, chances: Chances) -> Draws:
+    """A policy, from the rounded rows of its ``odds``."""
+    starts, rows = drawn_rows(first_row, odds)
+    distance = np.zeros(len(starts) - 1, np.int64)
+    distance[np.diff(starts) > 0] = chances.distance
+    matrix = Matrix(starts, np.arange(len(rows)), chances.matrix.weights, chances.matrix.bits)
+    return Draws(rows, Chances(matrix, distance))

@@ -15,6 +15,8 @@ theorem at_of_le (h : a.size ≤ i) : a.at i = 0 := by simp [Ints.at, show a.ite
 @[simp] theorem size_affine : (affine a p c d).size = a.size := size_tabulate
 @[simp] theorem size_where : («where» flags a b).size = b.size := size_tabulate
 @[simp] theorem size_maxima : (maxima a starts).size = starts.size - 1 := size_tabulate
+@[simp] theorem size_take : (take a b).size = b.size := size_tabulate
+@[simp] theorem size_positions : (positions a).size = a.size := size_tabulate
 @[simp] theorem size_product {m : Matrix} : (product m a).size = m.starts.size - 1 := size_tabulate
 
 @[simp] theorem at_plus : (plus a b).at i = a.at i + b.at i := by
@@ -28,6 +30,9 @@ theorem at_of_le (h : a.size ≤ i) : a.at i = 0 := by simp [Ints.at, show a.ite
   · rw [at_of_le (by simp; omega), at_of_le (by omega), at_of_le (by omega)]; rfl
 
 theorem at_affine (h : i < a.size) : (affine a p c 1).at i = p * a.at i + c := by simp [affine, at_tabulate h]
+
+theorem at_take (h : i < b.size) : (take a b).at i = a.at (b.at i).toNat := at_tabulate h
+theorem at_positions (h : i < a.size) : (positions a).at i = i := at_tabulate h
 
 theorem at_where (h : i < b.size) : («where» flags a b).at i = if flagged flags i then a.at i else b.at i := by
   simp [«where», at_tabulate h, flagged]

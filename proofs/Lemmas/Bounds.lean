@@ -2,7 +2,7 @@ import Kernel.Bounds
 import Lemmas.Rounded
 import Spec.LongRun
 
-/-! The bounds on returns: discounted, over a horizon, and on average. -/
+/-! The bounds on returns: discounted, and on average. -/
 namespace Kernel.Bounds
 open Spec Py.Arrays Kernel.Rounded
 variable {m : Model} {r : Rounded} {v w : Bounds} {b : Bool} {s : Nat} {k γ : Rat} {π : Policy}
@@ -61,7 +61,8 @@ theorem discounted_sound (h : Near 1 m r) (hd : 0 < d) (accepted : accepts_disco
 
 /-! ## Average reward -/
 
-theorem average_sound {low high : Int} (h : Near 1 m r) (hd : 0 < d) (accepted : accepts_average r x w low high = true)
+theorem gain_sound {low high : Int} (h : Near 1 m r) (hd : 0 < d)
+    (accepted : contains ⟨plus x (constant r low), plus x (constant r high)⟩ (among r.acting w ⟨x, x⟩) = true)
     (hπ : Legal m π) (steps : Steps 1 1 m d ⟨x, x⟩ w b π) (hs : s < m.length) :
     NoBetter b (perStep m π s) ((if b then low else high : Int) / d) := by
   have pos := Rat.intCast_pos.2 hd
@@ -95,15 +96,20 @@ theorem average_sound {low high : Int} (h : Near 1 m r) (hd : 0 < d) (accepted :
   have := abs_le.1 (bounded s hs)
   cases b <;> simp <;> grind
 
-/-! ## Stage by stage -/
+theorem average_size (h : Near k m r) (accepted : accepts_average r v x w = true) (b : Bool) :
+    (side v b).size = m.length := by
+  simp only [accepts_average, Bool.and_eq_true] at accepted
+  rw [contains_size accepted.1]; cases b <;> simp [side, h.states.1]
 
-theorem foldl_stages {α β : Type} {f : β → α → β} (stages : List α) (good : Nat → β → Prop) {start : β}
-    (first : good 0 start) (step : ∀ k (_ : k < stages.length) v, good k v → good (k + 1) (f v stages[k])) :
-    good stages.length (stages.foldl f start) := by
-  induction stages generalizing good start with
-  | nil => exact first
-  | cons p stages ih =>
-    exact ih (fun k => good (k + 1)) (step 0 (by simp) _ first) fun k hk => step (k + 1) (by simpa using hk)
+theorem average_sound (h : Near 1 m r) (hd : 0 < d) (accepted : accepts_average r v x w = true) (hπ : Legal m π)
+    (steps : Steps 1 1 m d ⟨x, x⟩ w b π) (hs : s < m.length) : NoBetter b (perStep m π s) (edge d v b s) := by
+  simp only [accepts_average, Bool.and_eq_true] at accepted
+  have gain := gain_sound h hd accepted.2 hπ steps hs
+  generalize greatest v.low = low, -greatest (affine v.high (-1) 0 1) = high at accepted gain
+  have inner : Bounded d ⟨constant r low, constant r high⟩ b s ((if b then low else high : Int) / d) := by
+    cases b <;> simp [Bounded, edge, side, h.states.1, hs, at_constant h hs]
+  have := (inner.widen hd accepted.1).2
+  exact fun ε pos => (gain ε pos).imp fun _ hN n hn => by have := hN n hn; grind
 
 /-- One step of `π`, when what follows keeps the bounds `v`. -/
 theorem advance_le (hm : Valid m) {past : History} (draw : Distribution (π past s) (· < (nth m s).length)) {k : Rat}
@@ -116,25 +122,5 @@ theorem advance_le (hm : Valid m) {past : History} (draw : Distribution (π past
   refine (hm.within ha).mono fun o ho => ?_
   rw [score_add, score_add]
   exact Rat.add_le_add_left.2 (next _ _ (by omega))
-
-theorem horizon_sound {stages : List Policies} {final : Nat → Rat} (h : Near 1 m r) (hγ : 0 ≤ γ)
-    (last : Inside m r.scale v b final) (hπ : Legal m π) (covered : CoversStages m r stages b π) :
-    Inside m r.scale (horizon_bounds r γ stages v) b (ret m γ final π stages.length []) := by
-  have ⟨V, inside, bound⟩ := foldl_stages stages
-    (f := fun v p => among r.acting (backup r p (q_bounds r γ v)) (times (Py.numerator γ) (Py.denominator γ) v))
-    (fun k v => ∃ V, Inside m r.scale v b V ∧ ∀ past, ∀ s < m.length,
-      (nth m s ≠ [] → past.length + k = stages.length) → score b (ret m γ final π k past s) ≤ score b (V s))
-    ⟨final, last, fun _ _ _ _ => Rat.le_refl⟩ fun k hk v ⟨V, inside, bound⟩ => by
-      have waits t ht := (inside t ht).discounted h.scale hγ
-      refine ⟨_, fun t ht => ⟨by simpa using (waits t ht).1, Rat.le_refl⟩, fun past s hs clock => ?_⟩
-      by_cases e : nth m s = []
-      · refine Rat.le_trans ?_ ((waits s hs).outside h.scale (idle h e)).2
-        rw [ret, if_pos e, score_mul, score_mul]
-        exact Rat.mul_le_mul_of_nonneg_left (bound past s hs (absurd e)) hγ
-      · have := clock e
-        refine Rat.le_trans (ret_succ_le h.valid hγ hπ e fun _ t ht => bound _ t ht fun _ => by simp; omega) ?_
-        simpa only [worth_one] using ((bounded_backup h hγ inside e (hπ past s e)
-          ((covered k hk).imp id (· past (by omega)))).inside h.scale ((h.acting s).2 e) (waits s hs).1).2
-  exact fun s hs => (inside s hs).mono (bound [] s hs (by simp))
 
 end Kernel.Bounds

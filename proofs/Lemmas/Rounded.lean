@@ -4,8 +4,8 @@ import Lemmas.Plays
 /-! Each operator on bounds rounds outwards. The side `b` is the lower one when true, as in `score`. -/
 namespace Kernel.Rounded
 open Spec Py.Arrays
-variable {m : Model} {r part : Rounded} {u v w q outer inner : Bounds} {b : Bool} {i s a : Nat} {x y k γ : Rat} {d : Int}
-variable {c : Chances} {mean : (Nat → Rat) → Rat} {p : Policies} {flags : Ints} {V : Nat → Rat} {action : Action}
+variable {m : Model} {r : Rounded} {u v w q outer inner : Bounds} {b : Bool} {i s a : Nat} {x y k γ : Rat} {d : Int}
+variable {c : Chances} {mean : (Nat → Rat) → Rat} {flags : Ints} {V : Nat → Rat} {action : Action}
 
 /-- The integer bound on one side. -/
 abbrev limit (v : Bounds) (b : Bool) (i : Nat) : Rat := (side v b).at i
@@ -165,64 +165,21 @@ theorem _root_.Spec.Bounded.extremes (hq : Bounded d q b i x) (hd : 0 < d) (h : 
     simp only [side, Rounded.extremes, if_true]
     rw [at_affine (by simp; omega)]; omega
 
-theorem bounded_others {filler : Bounds} (h : RoundsAction k r s i action) (hd : 0 < r.scale)
-    (within : Within m.length action) (hγ : 0 ≤ γ) (hV : Inside m r.scale v b V) (e : flagged flags i = false) :
-    Bounded r.scale (others r (q_bounds r γ v) flags filler) b s (worth k γ V action) :=
-  ((bounded_q h hd within hγ hV).outside hd e).extremes hd h
+theorem bounded_others {far : Int} (hq : Bounded d q b i x) (hd : 0 < d) (h : RoundsAction k r s i action)
+    (e : flagged flags i = false) : Bounded d (others r q flags far) b s x := (hq.outside hd e).extremes hd h
 
-/-- Each action is bounded by the part, or else by the rest. -/
-theorem bounded_joined {filler held : Bounds} (h : Near k m r) (pos : 0 < part.scale) (hγ : 0 ≤ γ)
-    (hV : Inside m part.scale v b V) (ha : a < (nth m s).length)
-    (own : flagged flags (row r s a) → Bounded part.scale held b s (worth k γ V (nth (nth m s) a))) :
-    Bounded part.scale (joined r (others r (q_bounds r γ (times r.scale part.scale v)) flags filler) part held) b s
-      (worth k γ V (nth (nth m s) a)) := by
-  have rounds := h.rows s a ha
-  refine (keeps_iff pos).1 (keeps_hull (by have := rounds.own.1; simp [others]; omega) ?_)
-  simp only [keeps_iff pos]
-  cases e : flagged flags (row r s a)
-  · exact .inr ((bounded_others rounds h.scale (h.valid.within ha) hγ
-      (fun t ht => (hV t ht).rescaled pos h.scale) e).rescaled h.scale pos)
-  · exact .inl (own e)
+theorem _root_.Spec.Bounded.picked {places : Ints} (h : Bounded d v b (places.at i).toNat x) (hi : i < places.size) :
+    Bounded d (picked v places) b i x := by
+  have e : side (Rounded.picked v places) b = take (side v b) places := by cases b <;> rfl
+  exact ⟨by simpa [e] using hi, by simpa only [edge, e, at_take hi] using h.2⟩
 
-/-- The heart of every bound: if q bounds what each action is worth, the backup bounds what the policy is. -/
-theorem bounded_chosen {draws : List (Rat × Nat)} {n : Nat} {value : Nat → Rat} {place : Nat → Nat} {every : Bounds}
-    (hd : 0 < d) (pos : 0 < n) (draw : Distribution draws (· < n)) (each : ∀ a < n, Bounded d every b s (value a))
-    (covered : ForAll p b ∨ Rounds p.chances s (fun f => expect draws fun a => f (place a)) ∧
-      ∀ x ∈ draws, 0 < x.1 → Bounded d q b (place x.2) (value x.2)) :
-    Bounded d (chosen p q every) b s (expect draws value) := by
-  by_cases all : ForAll p b
-  · have : Bounded d every b s (expect draws value) :=
-      ⟨(each 0 pos).1, by rw [score_expect]; exact draw.le fun a ha => (each a ha).2⟩
-    cases b <;> simp only [ForAll, Bool.false_eq_true, if_true, if_false] at all <;>
-      simpa [Bounded, edge, side, chosen, all] using this
-  · have ⟨rounds, own⟩ := covered.resolve_left all
-    have : Bounded d (expected p.chances q) b s (expect draws value) :=
-      (keeps_iff hd).1 <| (keeps_expected rounds q b).mono <| by
-        rw [← expect_mul, score_expect, score_expect]
-        exact expect_le_expect (fun x hx => (draw.1 x hx).1) fun x hx pos => ((keeps_iff hd).2 (own x hx pos)).2
-    cases b <;> simp only [ForAll, Bool.false_eq_true, if_true, if_false] at all <;>
-      simpa [Bounded, edge, side, chosen, all] using this
+theorem _root_.Spec.Bounded.same_side (h : Bounded d u b i x) (e : side v b = side u b) : Bounded d v b i x := by
+  simpa only [Bounded, edge, e] using h
 
-theorem bounded_backup {π : Policy} {past : History} (h : Near k m r) (hγ : 0 ≤ γ) (hV : Inside m r.scale v b V)
-    (ne : nth m s ≠ []) (draw : Distribution (π past s) (· < (nth m s).length))
-    (covered : ForAll p b ∨ FollowsAt m p (row r) π past) :
-    Bounded r.scale (backup r p (q_bounds r γ v)) b s (expect (π past s) fun a => worth k γ V (nth (nth m s) a)) :=
-  have each a ha := bounded_q (h.rows s a ha) h.scale (h.valid.within ha) hγ hV
-  bounded_chosen h.scale (List.length_pos_iff.2 ne) draw (fun a ha => (each a ha).extremes h.scale (h.rows s a ha))
-    (covered.imp id fun follows => ⟨follows s ne, fun x hx _ => each _ (draw.1 x hx).2⟩)
-
-theorem part_steps {π : Policy} {filler : Bounds} {place : Nat → Nat → Nat} (h : Near k m r)
-    (hp : Part k m r part flags place) (hγ : 0 ≤ γ)
-    (covered : ForAll p b ∨ ∀ past, FollowsAt m p place π past ∧
-      ∀ s, nth m s ≠ [] → ∀ x ∈ π past s, 0 < x.1 → flagged flags (row r s x.2)) :
-    Steps k γ m part.scale v (chosen p (q_bounds part γ v) (joined r
-      (others r (q_bounds r γ (times r.scale part.scale v)) flags filler) part (extremes part (q_bounds part γ v)))) b π :=
-  fun _ hV past s ne draw =>
-  have each a ha held := bounded_q (hp.2 s a ha held) hp.1 (h.valid.within ha) hγ hV
-  bounded_chosen hp.1 (List.length_pos_iff.2 ne) draw
-    (fun a ha => bounded_joined h hp.1 hγ hV ha fun held => (each a ha held).extremes hp.1 (hp.2 s a ha held))
-    (covered.imp id fun own =>
-      ⟨(own past).1 s ne, fun x hx pos => each _ (draw.1 x hx).2 ((own past).2 s ne x hx pos)⟩)
+/-- On this side, `w` bounds one step of `π` that is followed by any values within `v`. -/
+def Steps (k γ : Rat) (m : Model) (d : Int) (v w : Bounds) (b : Bool) (π : Policy) : Prop :=
+  ∀ V : Nat → Rat, Inside m d v b V → ∀ h s, nth m s ≠ [] → Distribution (π h s) (· < (nth m s).length) →
+    Bounded d w b s (expect (π h s) fun a => worth k γ V (nth (nth m s) a))
 
 theorem lead_sound (hd : 0 < d) (ahead : flagged (lead b v u) s = true) (hx : Bounded d v (!b) s x)
     (hy : Bounded d u b s y) : score b y < score b x := by

@@ -1,7 +1,7 @@
 import Kernel.Rounded
 import Spec.Model
 
-/-! # What it means for integers to be within a distance of a model or a policy, and to bound a backup -/
+/-! # What it means for integers to be within a distance of a model -/
 namespace Spec
 open Py.Arrays Kernel.Rounded
 
@@ -47,37 +47,8 @@ structure Near (k : Rat) (m : Model) (r : Rounded) : Prop where
   acting : ∀ s, flagged r.acting s = true ↔ nth m s ≠ []
   rows : ∀ s, ∀ a < (nth m s).length, RoundsAction k r s (row r s a) (nth (nth m s) a)
 
-/-- `part` has the rows of `r` that are `held`, on a scale of its own. Action `a` of state `s` is its row `place s a`. -/
-def Part (k : Rat) (m : Model) (r part : Rounded) (held : Ints) (place : Nat → Nat → Nat) : Prop :=
-  0 < part.scale ∧ ∀ s, ∀ a < (nth m s).length,
-    flagged held (row r s a) → RoundsAction k part s (place s a) (nth (nth m s) a)
-
-/-- After the history `h`, the chances with which `π` draws its rows are within the distance of those in `p`. -/
-def FollowsAt (m : Model) (p : Policies) (place : Nat → Nat → Nat) (π : Policy) (h : History) : Prop :=
-  ∀ s, nth m s ≠ [] → Rounds p.chances s fun f => expect (π h s) fun a => f (place s a)
-
-/-- The bound on this side is claimed for every policy. -/
-def ForAll (p : Policies) (lower : Bool) : Prop := (if lower then p.all_above_low else p.all_below_high) = true
-
 /-- The worth of an action that `V` follows. For `k = 1` it is `Q`. -/
 def worth (k γ : Rat) (V : Nat → Rat) (action : Action) : Rat :=
   k * expect action (·.2) + γ * expect action fun o => V o.1.toNat
-
-/-- On this side, `w` bounds one step of `π` that is followed by any values within `v`. -/
-def Steps (k γ : Rat) (m : Model) (d : Int) (v w : Bounds) (lower : Bool) (π : Policy) : Prop :=
-  ∀ V : Nat → Rat, (∀ t < m.length, Bounded d v lower t (V t)) →
-    ∀ h s, nth m s ≠ [] → Distribution (π h s) (· < (nth m s).length) →
-      Bounded d w lower s (expect (π h s) fun a => worth k γ V (nth (nth m s) a))
-
-/-- `w` bounds a backup of `v`: for `π` on both sides, and for every policy on a side that `p` flags. -/
-structure BacksUp (k γ : Rat) (m : Model) (d : Int) (v w : Bounds) (p : Policies) (π : Policy) : Prop where
-  scale : 0 < d
-  own : ∀ lower, Steps k γ m d v w lower π
-  every : ∀ lower, ForAll p lower → ∀ σ, Steps k γ m d v w lower σ
-
-/-- At each of the `stages`, which are listed from the last step to the first, the bound on this side is claimed for `π`. -/
-def CoversStages (m : Model) (r : Rounded) (stages : List Policies) (lower : Bool) (π : Policy) : Prop :=
-  ∀ n (_ : n < stages.length),
-    ForAll stages[n] lower ∨ ∀ h : History, h.length + n + 1 = stages.length → FollowsAt m stages[n] (row r) π h
 
 end Spec

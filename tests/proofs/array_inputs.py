@@ -1,5 +1,6 @@
 """Random arguments for the kernel's functions on arrays."""
 
+from contextlib import suppress
 from fractions import Fraction
 from itertools import accumulate
 
@@ -7,8 +8,10 @@ import numpy as np
 
 from exactdp.engine.graph.bisimulation import blocks_of, quotient
 from exactdp.kernel.arrays import Ints, Matrix
+from exactdp.kernel.brackets import Bracket, Claim, Draws, Part, Problem, QBounds, q_of
 from exactdp.kernel.lumping import Columns
-from exactdp.kernel.rounded import Bounds, Chances, Policies, Rounded
+from exactdp.kernel.model import Rational
+from exactdp.kernel.rounded import Bounds, Chances, Rounded
 from tests.proofs.inputs import Inputs
 from tests.proofs.piece_inputs import PieceInputs
 
@@ -72,21 +75,55 @@ class RoundedInputs(Inputs):
         if kind is Rounded:
             acting, rewards = ints([min(n, 1) for n in self.counts]), self.value(Bounds, "q")
             return Rounded(starts_of(self.counts), acting, self.chances(rows, self.size), rewards, 4)
-        if kind is Policies:
-            return Policies(self.chances(self.size, rows), self.value(bool), self.value(bool))
         if kind is Chances:
             return self.chances(rows, self.size)
         if kind is Bounds:
-            length, pool = (rows if name in ("q", "filler") else self.size), [0, 2, 40, 90, 90]
+            length, pool = (rows if name == "q" else self.size), [0, 2, 40, 90, 90]
             pool = [0, 0, 0, 1] if name in ("q", "w") else pool
             return Bounds(self.array(length, [-n for n in pool]), self.array(length, pool))
         if kind == Ints:
             return self.array(rows if name == "excused" else self.size, [0, 1])
         if name in ("top", "bottom", "scale"):
             return self.choice([1, 3, 4, 2**70])
-        if name in ("low", "high"):
-            return self.choice([0, 30]) * (-1 if name == "low" else 1)
         return self.number(self.choice([0, Fraction(1, 3), 1])) if name == "discount" else super().value(kind, name)
+
+
+class BracketInputs(RoundedInputs):
+    """For the whole check: a problem of any kind, whose part may lack rows, and claims that mostly fit it."""
+
+    def problem(self):
+        whole, kind, counts = self.value(Rounded), self.randrange(7), self.actions()
+        held = np.array(self.choices([True, True, self.random() < 0.5], k=sum(counts)), bool)
+        rows, place = np.flatnonzero(held), np.where(held, held.cumsum() - 1, -1)
+        rewards = Bounds(self.array(len(rows), [0, -1]), self.array(len(rows), [0, 1]))
+        part = Rounded(rows.searchsorted(whole.first_row), whole.acting, self.chances(len(rows), self.size), rewards, 8)
+        draws = Draws(self.array(2, range(max(len(held), 1))), self.chances(self.size, 2))
+        question = self.value(bool), self.value(Rational, "discount"), self.choice([0, 1, 1, 2]), self.value(Bounds)
+        sets = self.array(self.size, [0, 0, 1]), self.array(self.size, [0, 0, 1]), self.randint(0, self.size)
+        owner = np.arange(self.size).repeat(counts)
+        return Problem(kind, *question, *sets, whole, owner, Part(part, rows, place), [draws] * (self.random() < 0.3))
+
+    def arguments(self, function):
+        while True:
+            with suppress(IndexError, ValueError):  # a malformed problem has no Q-values to pass on
+                return super().arguments(function)
+
+    def value(self, kind, name=""):
+        if kind is Problem:
+            self.posed = self.problem()
+            return self.posed
+        if kind is Claim:
+            plan = [self.value(Ints, "actions") for _ in range(self.choice([1, 1, 1, 2]))]
+            return Claim(self.value(Bounds), plan, self.value(Ints))
+        if kind is QBounds:
+            return q_of(self.posed, self.value(Bounds))
+        if kind is Bracket:
+            return Bracket(self.value(Bounds), self.value(Bounds), self.value(QBounds))
+        if name in ("actions", "a"):
+            return self.array(self.size, [0] * 12 + [1, 1, -1])
+        if name == "w":
+            return Bounds(self.array(self.size, [0, 0, -1]), self.array(self.size, [0, 0, 1]))
+        return {"k": 0, "steps": self.choice([0, 1, 1, 1])}[name] if kind is int else super().value(kind, name)
 
 
 class LumpingInputs(Inputs):
@@ -135,5 +172,6 @@ ARRAY_INPUTS = {
     "exactdp.kernel.arrays": EdgeInputs,
     "exactdp.kernel.rounded": RoundedInputs,
     "exactdp.kernel.bounds": RoundedInputs,
+    "exactdp.kernel.brackets": BracketInputs,
     "exactdp.kernel.margins": RoundedInputs,
 }

@@ -110,12 +110,13 @@ def _check(enclosure: Enclosure) -> Iterator[Block]:
 
 def _margins(enclosure: Enclosure, bracket: Any) -> Iterator[Block]:
     """How far inside the bounds their backup lands."""
-    criterion, v, w, witness = enclosure.criterion, bracket.values, bracket.step, bracket.claim.witness
+    criterion, v, w, witness = enclosure.criterion, bracket.values, bracket.checked.step, bracket.claim.witness
     taken = "the policy's" if enclosure.followed else "the best on one side, and the policy's on the other"
     if criterion.has_bias:
         yield f"The evidence is a bias h. Put it into Q(s, a) = r + Σ p h(next state), and take {taken}."
         titles, columns = ["h", "Q − h, at least", "at most"], [witness, w.low - witness, w.high - witness]
-        shown, reason = bracket.rounding.acting, "Each difference is within the bounds, and so is their long-run mean."
+        shown = bracket.problem.whole.acting
+        reason = "Each difference is within the bounds, and so is their long-run mean."
     else:
         yield f"Put the bounds, before their rounding, into the Q-values, and take {taken}."
         titles, columns = ["lower rises by", "upper falls by"], [w.low - v.low, v.high - w.high]
