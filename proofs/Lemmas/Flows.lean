@@ -130,6 +130,26 @@ theorem passage_sound (h : is_plan (network m groups place) plan = true) (c : Ta
       exact sumTo_congr fun a ha => by simp [table, nth_range hs, nth_range ha]; grind
     · simp only [dotTo, Discounted.nth_scaled, Rat.mul_assoc, sumTo_mul]
 
+theorem gathers_one (hc : Fits m chances) :
+    gathers m γ c V (randomly chances) 1 [] s = paid m chances c s + γ * next m chances V s :=
+  gathers_succ hc rfl fun _ _ => rfl
+
+theorem passage_joins (h : is_plan (network m groups place) [chances] = true) (k : Nat) (later : List Step) :
+    let leg := passage (network m groups place) γ (List.replicate k chances) initial
+    sumTo m.length (fun s => nth initial s * gathersOver γ final (List.replicate k ⟨m, chances, c⟩ ++ later) s) =
+      weighed m (table leg.visits) c + sumTo m.length fun s => nth leg.last s * gathersOver γ final later s := by
+  have plan : is_plan (network m groups place) (List.replicate k chances) = true := by
+    simp only [is_plan, Bool.and_eq_true, Py.all_map] at h ⊢
+    exact ⟨h.1, fun _ mem => h.2 _ (by simp [List.eq_of_mem_replicate mem])⟩
+  have hc := (is_plan_fits h).2 chances (by simp)
+  have same j : gathersOver γ final (List.replicate j ⟨m, chances, c⟩ ++ later) =
+      ahead m γ c (gathersOver γ final later) (List.replicate j chances) := by
+    induction j with
+    | zero => rfl
+    | succ j ih => funext s; simp only [List.replicate_succ, List.cons_append, gathersOver, ahead, gathers_one hc, ih]
+  refine .trans (sumTo_congr fun s _ => ?_) (passage_sound plan c (gathersOver γ final later))
+  rw [same, gathers_ahead (is_plan_fits plan).2 [] fun k hk later e => by funext s; simp_all [planned]]
+
 /-! ## A stationary policy -/
 
 /-- (γP)ⁿ f. -/
@@ -138,9 +158,6 @@ def drift (m : Model) (chances : List (List Rat)) (γ : Rat) (f : Nat → Rat) :
   | n + 1 => fun s => γ * next m chances (drift m chances γ f n) s
 
 @[simp] theorem drift_zero : drift m chances γ (fun _ => 0) n = fun _ => 0 := by induction n <;> simp [drift, *]
-
-theorem drift_terminal (e : nth m s = []) (zero : f s = 0) : drift m chances γ f n s = 0 := by
-  induction n <;> simp [drift, next, *]
 
 theorem sum_drift : f s + γ * next m chances (fun t => sumTo n (drift m chances γ f · t)) s =
     sumTo (n + 1) (drift m chances γ f · s) := by
@@ -317,54 +334,81 @@ theorem is_visits_iff : is_visits (network m groups place) γ chances initial y 
       (γ < 1 ∨ falls m chances rank s = true) := by
   simp [is_visits, and_assoc]
 
-/-- What is 0 in the terminal states drifts to 0: by the discount, or because the policy ends. -/
-theorem drift_fades (h : is_visits (network m groups place) γ chances initial y rank = true)
-    (zero : ∀ s, nth m s = [] → f s = 0) (x : Nat → Rat) :
+/-- No step leaves the states `R`, and the policy gets there, or else the discount is below 1. -/
+structure Absorbs (m : Model) (chances : List (List Rat)) (γ : Rat) (rank : List Int) (R : Nat → Prop) : Prop where
+  discount : 0 ≤ γ ∧ γ ≤ 1
+  closed : ∀ s < m.length, R s → ∀ V : Nat → Rat, (∀ t < m.length, R t → V t = 0) → next m chances V s = 0
+  falls : ∀ s < m.length, R s ∨ γ < 1 ∨ falls m chances rank s = true
+
+/-- What is 0 in those states drifts to 0. -/
+theorem Absorbs.fades {R : Nat → Prop} (h : Absorbs m chances γ rank R) (hm : Valid m) (hc : Fits m chances)
+    (zero : ∀ s < m.length, R s → f s = 0) (x : Nat → Rat) :
     Tends (fun n => dotTo m.length x (drift m chances γ f n)) 0 := by
-  have ⟨valid, legal, h₀, h₁, holds⟩ := is_visits_iff.1 h
-  have hc := fits legal
-  have hm := (network_valid.1 valid).1
+  classical
+  have ⟨h₀, h₁⟩ := h.discount
   have ⟨L, ρ, ρ₀, ρ₁, one_le, shrinks⟩ : ∃ (L : Nat → Rat) (ρ : Rat), 0 ≤ ρ ∧ ρ < 1 ∧ (∀ s, 1 ≤ L s) ∧
-      ∀ s < m.length, nth m s ≠ [] → γ * next m chances L s ≤ ρ * L s := by
+      ∀ s < m.length, ¬R s → γ * next m chances L s ≤ ρ * L s := by
     by_cases lt : γ < 1
     · exact ⟨fun _ => 1, γ, h₀, lt, by simp, by simp [next_const hm hc]⟩
     have ⟨L, ρ, ρ₀, ρ₁, one_le, shrinks⟩ := falls_shrinks hm hc rank
     refine ⟨L, ρ, ρ₀, ρ₁, one_le, fun s hs ne => ?_⟩
     rw [show γ = 1 by grind, Rat.one_mul]
-    exact shrinks s hs (((holds s hs).resolve_left ne).2.resolve_left lt)
+    exact shrinks s hs (((h.falls s hs).resolve_left ne).resolve_left lt)
   have ⟨k, hk, bounded⟩ := exists_bound f m.length
-  let V s := if nth m s = [] then 0 else L s
+  let V s := if R s then 0 else L s
   refine .dotTo x fun s hs => tends_geometric (c := k * V s) ρ₀ ρ₁ fun b n => Rat.mul_assoc .. ▸
-    drift_le hm hc h₀ ρ₀ hk (fun s hs => ?_) (fun s hs => ?_) s hs <;> by_cases e : nth m s = []
-  · simp [next, V, e]
+    drift_le hm hc h₀ ρ₀ hk (fun s hs => ?_) (fun s hs => ?_) s hs <;> by_cases e : R s
+  · rw [h.closed s hs e V (by simp +contextual [V])]; simp [V, e]
   · have := next_le (b := false) (U := V) (V := L) hm hc (fun t _ => by have := one_le t; grind [score]) hs
     exact Rat.le_trans (Rat.mul_le_mul_of_nonneg_left this h₀) (by simpa [V, e] using shrinks s hs e)
-  · simp [V, e, zero s e]
+  · simp [V, e, zero s hs e]
   · have := Rat.mul_le_mul_of_nonneg_left (one_le s) hk
     have := abs_le.1 (bounded s hs)
     grind [score]
 
-theorem visits_sound (h : is_visits (network m groups place) γ chances initial y rank = true) (c : Table) :
-    Tends (amount m (nth initial) γ c (fun _ => 0) (randomly chances)) (weighed m (table (spread m chances y)) c) := by
-  have ⟨valid, legal, _, _, holds⟩ := is_visits_iff.1 h
-  have hc := fits legal
-  let D := drift m chances γ (paid m chances c)
+/-- And its sum is y·f, if y balances in the other states. -/
+theorem Absorbs.sums {R : Nat → Prop} (h : Absorbs m chances γ rank R) (valid : (network m groups place).valid = true)
+    (hc : Fits m chances) (zero : ∀ s < m.length, R s → f s = 0)
+    (holds : ∀ s < m.length, R s ∨ nth y s = nth initial s + γ * nth (step (network m groups place) chances y) s) :
+    Tends (sumTo · fun k => dotTo m.length (nth initial) (drift m chances γ f k)) (dotTo m.length (nth y) f) := by
+  let D := drift m chances γ f
+  have stays k : ∀ s < m.length, R s → D k s = 0 := by
+    induction k with
+    | zero => exact zero
+    | succ k ih => exact fun s hs e => (congrArg (γ * ·) (h.closed s hs e _ ih)).trans (Rat.mul_zero _)
   have each k : dotTo m.length (nth initial) (D k) = dotTo m.length (nth y) (D k) - dotTo m.length (nth y) (D (k + 1)) := by
     simp only [D, drift, dotTo_mul, ← step_adjoint valid hc]
     simp only [dotTo, ← sumTo_mul, ← sumTo_sub]
     refine sumTo_congr fun s hs => ?_
-    rcases holds s hs with e | ⟨balance, _⟩
-    · simp [drift_terminal e (paid_terminal e)]; grind
+    rcases holds s hs with e | balance
+    · simp [show drift m chances γ f k s = 0 from stays k s hs e]; grind
     · grind
   have telescope n : sumTo n (fun k => dotTo m.length (nth initial) (D k)) =
       dotTo m.length (nth y) (D 0) + -1 * dotTo m.length (nth y) (D n) := by
     induction n with
     | zero => simp; grind
     | succ n ih => rw [sumTo_succ, ih, each]; grind
-  refine (Tends.const.add ((drift_fades (f := paid m chances c) h (fun _ => paid_terminal) (nth y)).mul (-1))).congr
-    (fun n => .trans ?_ (telescope n)) ?_
-  · simp [amount_randomly hc, Rat.add_zero, D]
-  · simp [weighed_spread, D, drift, Rat.add_zero]
+  exact (Tends.const.add ((h.fades (network_valid.1 valid).1 hc zero (nth y)).mul (-1))).congr telescope
+    (by simp [D, drift, Rat.add_zero])
+
+theorem is_visits_absorbs (h : is_visits (network m groups place) γ chances initial y rank = true) :
+    Absorbs m chances γ rank (nth m · = []) :=
+  have ⟨_, _, h₀, h₁, holds⟩ := is_visits_iff.1 h
+  ⟨⟨h₀, h₁⟩, fun s hs e V zero => by simp [next, e, zero s hs e], fun s hs => (holds s hs).imp_right (·.2)⟩
+
+/-- What is 0 in the terminal states drifts to 0: by the discount, or because the policy ends. -/
+theorem drift_fades (h : is_visits (network m groups place) γ chances initial y rank = true)
+    (zero : ∀ s, nth m s = [] → f s = 0) (x : Nat → Rat) :
+    Tends (fun n => dotTo m.length x (drift m chances γ f n)) 0 :=
+  have ⟨valid, legal, _⟩ := is_visits_iff.1 h
+  (is_visits_absorbs h).fades (network_valid.1 valid).1 (fits legal) (fun s _ => zero s) x
+
+theorem visits_sound (h : is_visits (network m groups place) γ chances initial y rank = true) (c : Table) :
+    Tends (amount m (nth initial) γ c (fun _ => 0) (randomly chances)) (weighed m (table (spread m chances y)) c) :=
+  have ⟨valid, legal, _, _, holds⟩ := is_visits_iff.1 h
+  ((is_visits_absorbs h).sums (f := paid m chances c) valid (fits legal) (fun _ _ => paid_terminal)
+    fun s hs => (holds s hs).imp_right (·.1)).congr
+    (by simp [amount_randomly (fits legal), Rat.add_zero]) weighed_spread.symm
 
 theorem visits_end (h : is_visits (network m groups place) 1 chances initial y rank = true) :
     Ends m (nth initial) (randomly chances) :=

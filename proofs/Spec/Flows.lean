@@ -47,4 +47,15 @@ def Ends (m : Model) (μ : Nat → Rat) (π : Policy) : Prop :=
 def planned (plan : List (List (List Rat))) : Policy := fun h s =>
   if h.length < plan.length then randomly (nth plan h.length) h s else [(1, 0)]
 
+/-- One step of a model that changes: its actions, the policy that draws them, and what each counts for. -/
+structure Step where
+  model : Model
+  chances : List (List Rat)
+  c : Table
+
+/-- `gathers`, over these steps in the order of play. -/
+def gathersOver (γ : Rat) (final : Nat → Rat) : List Step → Nat → Rat
+  | [] => final
+  | step :: later => gathers step.model γ step.c (gathersOver γ final later) (randomly step.chances) 1 []
+
 end Spec

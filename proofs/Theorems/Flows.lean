@@ -29,6 +29,15 @@ theorem passage_counts_visits (h : is_plan (network m groups place) plan = true)
       table (passage (network m groups place) γ plan initial).visits s a := by
   simp [timesTaken, passage_sound h, weighed_indicator ha, Rat.add_zero]
 
+/-- Where the model or the policy changes, `passage` may be called for one run of equal steps at a time: any total is
+that of the run's visits, plus that of the later steps from the run's `last`. -/
+theorem passages_join (h : is_plan (network m groups place) [chances] = true) (k : Nat) (c : Table)
+    (later : List Step) (final : Nat → Rat) :
+    let run := passage (network m groups place) γ (List.replicate k chances) initial
+    sumTo m.length (fun s => nth initial s * gathersOver γ final (List.replicate k ⟨m, chances, c⟩ ++ later) s) =
+      weighed m (table run.visits) c + sumTo m.length fun s => nth run.last s * gathersOver γ final later s :=
+  passage_joins h k later
+
 /-- If `is_long_run` accepts, the mean probability of each state tends to `y`, and the frequency of each action to
 `spread`. The chain may be periodic, and may have several recurrent classes. -/
 theorem accepted_is_the_long_run (h : is_long_run (network m groups place) chances initial y z rank = true) :
