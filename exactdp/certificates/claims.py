@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from exactdp.certificates.naming import Reader, Writer
 from exactdp.certificates.stored import SOLVE_AGAIN, stored_integer, stored_list, stored_number
 from exactdp.certificates.verification import CLAIMS, Claim
-from exactdp.chains.process import Flow
 from exactdp.chains.walk import require_affordable
 from exactdp.constraints.setting import Aim, Limit
 from exactdp.constraints.solution import Bound, ConstrainedCertificate, Ticket
@@ -19,6 +18,7 @@ from exactdp.kernel.model import Vector
 from exactdp.model import MDP
 from exactdp.model.mdp import objective
 from exactdp.numbers import to_fraction, to_text
+from exactdp.trusted.flows import Flow
 
 _OPTIONAL = ("steps", "initial", "flow")  # these are left out where they are None
 _RELATIONS = ("at_least", "at_most")

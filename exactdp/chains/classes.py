@@ -1,21 +1,22 @@
-"""The classes of a policy's chain. The graph alone decides them, outside the kernel."""
+"""The classes of a policy's chain."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
+from itertools import filterfalse
 from typing import Any
 
 from exactdp.chains import graph
 from exactdp.chains.following import read_followed
-from exactdp.chains.process import process_of
 from exactdp.chains.results import ChainResult
 from exactdp.document.blocks import Block, Table, listed
 from exactdp.document.figures import Figures
-from exactdp.engine.graph.loops import period
+from exactdp.kernel.classes import successors
 from exactdp.memory import gc_paused
 from exactdp.model import MDP, State
 from exactdp.model.policies import GivenPolicy, Policy
 from exactdp.model.stages import as_model
 from exactdp.numbers import Value
+from exactdp.trusted import flows
 
 Class = tuple[State, ...]
 
@@ -30,17 +31,17 @@ class Classes(ChainResult):
     _onward: Sequence[Sequence[int]]
 
     def __init__(self, mdp: MDP, policy: Policy, notes: tuple[str, ...] = ()) -> None:
-        process = process_of(mdp)
-        rows, end = process.rows(process.chances(Policy.read(mdp, policy))), process.size - 1
-        onward = graph.successors(rows)
-        recurrent, transient = graph.communicating(rows if any(end in own for own in onward[:end]) else rows[:end])
+        process, policy = flows.process_of(mdp.numbered), Policy.read(mdp, policy)
+        onward, end = successors(process.model, process.chances(policy)), len(mdp.states)
+        found = flows.periods(mdp.numbered, policy, graph.partition(onward))
+        if not any(end in own for own in onward[:end]):
+            del found[end,]
+        recurrent, transient = sorted(filter(found.get, found)), sorted(filterfalse(found.get, found))
 
         def named(states: Sequence[int]) -> Class:
             return tuple(map(mdp.numbered.state_name, states))
 
-        periods = [
-            period(onward.__getitem__, states[0]) if mdp.numbered.rates is None else None for states in recurrent
-        ]
+        periods = [found[states] if mdp.numbered.rates is None else None for states in recurrent]
         vars(self).update(mdp=mdp, notes=notes or mdp.notes, _onward=onward, periods=tuple(periods))
         vars(self).update(recurrent=tuple(map(named, recurrent)), transient_classes=tuple(map(named, transient)))
         vars(self).update(transient=named(sorted(s for states in transient for s in states)))

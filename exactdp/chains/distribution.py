@@ -1,15 +1,22 @@
 """The chance of each state after some steps, and its share of time in the long run."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from exactdp.chains import explaining
-from exactdp.chains.following import checked_start, read_followed, read_start, require_chances, required_start
-from exactdp.chains.long_run import LongRun
-from exactdp.chains.process import Flow, Start, may_end
+from exactdp.chains import explaining, search
+from exactdp.chains.following import (
+    admitted,
+    checked_start,
+    may_end,
+    read_followed,
+    read_start,
+    require_chances,
+    required_start,
+)
 from exactdp.chains.results import ChainResult, from_start, named_start
-from exactdp.chains.walk import Walk, require_affordable
+from exactdp.chains.walk import require_affordable, walk
 from exactdp.criteria import MAX_DIGITS
 from exactdp.document.blocks import Block
 from exactdp.document.figures import Figures
@@ -21,7 +28,13 @@ from exactdp.model.mdp import require_stationary
 from exactdp.model.policies import GivenPolicy, Plan, Policy
 from exactdp.model.stages import Models, as_model, steps_of
 from exactdp.numbers import Value, counted
-from exactdp.trusted.conversion import Quotients
+from exactdp.trusted.flows import Flow, LongRun, Start
+from exactdp.trusted.questions import Question
+
+
+@dataclass
+class _After(Question):
+    horizon: int | None
 
 
 class DistributionCertificate(NamedTuple):
@@ -50,16 +63,13 @@ class Distribution(FrozenMap[Fraction], ChainResult):
         require_chances(followed)
         if steps is None:
             require_stationary(mdp)
-            flow = LongRun(mdp, Policy.read(mdp, followed)).checked(start, flow)
-            y, d = list(flow.y), flow.denominator
+            flow = admitted(mdp, flow)
+            chance_at = LongRun(mdp.numbered, Policy.read(mdp, followed)).shares(start, flow)
         else:
             _refuse_durations(mdp)
-            walk, flow = Walk(mdp, followed, steps), None
-            y = walk.first.start(required_start(start), d := walk.denominator(Fraction(1)))
-            for _, passage in walk.passages(Fraction(1), y):
-                y = list(passage.last)
+            flow, chance_at = None, walk(mdp, followed, _After(steps), required_start(start)).chance_at
         names = [*mdp.states, *[END] * any(map(may_end, steps_of(mdp, 1)))]
-        super().__init__(zip(names, map(Quotients(y, d).at, range(len(names)))))
+        super().__init__(zip(names, map(chance_at, range(len(names)))))
         vars(self).update(mdp=mdp, steps=steps, initial=named_start(mdp, start), notes=notes or mdp.notes)
         vars(self).update(certificate=DistributionCertificate(steps, start, followed, flow))
 
@@ -80,8 +90,8 @@ class Distribution(FrozenMap[Fraction], ChainResult):
     def explanation(self) -> Iterator[Block]:
         steps, start, followed, flow = self.certificate
         if flow is None:
-            return explaining.steps(self.mdp, Walk(self.mdp, followed, steps or 0), required_start(start))
-        return explaining.long_run(self.mdp, LongRun(self.mdp, Policy.read(self.mdp, followed)).rows, start, flow)
+            return explaining.steps(self.mdp, followed, _After(steps), required_start(start))
+        return explaining.long_run(self.mdp, Policy.read(self.mdp, followed), start, flow)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Distribution, (self.mdp, self.certificate, self.notes)
@@ -120,5 +130,7 @@ def distribution(
         require_affordable(mdp, steps := read_count("steps", steps), max_digits)
     followed, notes = read_followed(mdp, policy, steps)
     with gc_paused():
-        flow = LongRun(mdp, Policy.read(mdp, followed)).search(start, max_digits) if steps is None else None
+        flow = None
+        if steps is None:
+            flow = search.shares(LongRun(mdp.numbered, Policy.read(mdp, followed)), start, max_digits)
         return Distribution(mdp, DistributionCertificate(steps, start, followed, flow), (*mdp.notes, *notes))

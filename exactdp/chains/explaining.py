@@ -1,18 +1,21 @@
 """The equations of a flow, written out with their numbers filled in."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 
-from exactdp.chains.graph import communicating
-from exactdp.chains.process import Flow, Start
-from exactdp.chains.walk import Walk
+from exactdp.chains.graph import communicating, rows_of
+from exactdp.chains.walk import plan_of
 from exactdp.document.blocks import Block, Equation, Heading, Working
 from exactdp.document.working import Terms, applied, equal, factor, joined, weighted_sum
-from exactdp.kernel import flows
 from exactdp.kernel.scaling import Row
 from exactdp.model import MDP
-from exactdp.numbers import Value, to_fraction
+from exactdp.model.policies import Plan, Policy
+from exactdp.model.stages import steps_of
+from exactdp.numbers import Value
 from exactdp.trusted.conversion import Quotients
+from exactdp.trusted.flows import Flow, LongRun, Start, process_of
+from exactdp.trusted.questions import Question
 
 
 def inflows(rows: Sequence[Row], going: Iterable[int], x: Callable[[int], Fraction]) -> list[Terms]:
@@ -30,8 +33,10 @@ def worked(symbol: str, name: object, summands: Iterable[Terms], result: Value) 
     return equal(applied(symbol, name), *([working] if working not in ([], factor(result)) else []), [result])
 
 
-def long_run(mdp: MDP, rows: Sequence[Row], start: Start | None, flow: Flow) -> Iterator[Block]:
+def long_run(mdp: MDP, policy: Policy, start: Start | None, flow: Flow) -> Iterator[Block]:
     """y = yP, and what makes y the right one of its solutions."""
+    chain = LongRun(mdp.numbered, policy)
+    rows = rows_of(chain.process.model, chain.chances)
     never_ends = rows[-1][2] != [(1, len(rows) - 1)]
     states, name = range(len(rows) - never_ends), mdp.numbered.state_name
     y, z = (Quotients(vector, flow.denominator).at for vector in (flow.y, flow.z))
@@ -50,13 +55,16 @@ def long_run(mdp: MDP, rows: Sequence[Row], start: Start | None, flow: Flow) -> 
     yield Working(worked("z", name(t), pair, z(t)) for t, pair in zip(states, zip(own, inflows(rows, states, z))))
 
 
-def steps(mdp: MDP, walk: Walk, start: Start) -> Iterator[Block]:
+def steps(mdp: MDP, followed: Policy | Plan, question: Question, start: Start) -> Iterator[Block]:
     """The distribution x after each step."""
     yield "Each step moves the chances x on: the next x(t) is Σ P(s, t) x(s). Chances of 0 are left out."
-    x, name = walk.first.start(start), mdp.numbered.state_name
-    each = ((process, chances) for _, process, plan in walk.stretches for chances in plan)
-    for k, (process, chances) in enumerate(each, 1):
-        arriving = inflows(process.rows(chances), range(process.size), list(map(to_fraction, x)).__getitem__)
-        x = flows.step(process.network, chances, x)
+    x, plan = defaultdict(Fraction, start), plan_of(followed, question)
+    for k, (step, policy) in enumerate(zip(steps_of(mdp, len(plan)), plan), 1):
+        process = process_of(step.numbered, question.goal | question.avoid)
+        rows = rows_of(process.model, process.chances(policy))
+        arriving, before, x = inflows(rows, range(process.size), x.__getitem__), x, defaultdict(Fraction)
+        for s, chance in before.items():
+            for w, t in rows[s][2]:
+                x[t] += chance * Fraction(w, rows[s][0])
         yield Heading(f"Step {k:,}")
-        yield Working([worked("x", name(t), [own], to_fraction(x[t])) for t, own in enumerate(arriving) if own])
+        yield Working([worked("x", mdp.numbered.state_name(t), [own], x[t]) for t, own in enumerate(arriving) if own])

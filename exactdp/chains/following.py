@@ -2,17 +2,16 @@
 
 from typing import NamedTuple
 
-from exactdp.chains.process import Start
 from exactdp.criteria import Criterion, Question, answer, read_question
 from exactdp.criteria.questions import for_plan
 from exactdp.errors import InvalidArgument, Rejected
-from exactdp.kernel import flows
 from exactdp.model import MDP, FrozenMap
 from exactdp.model.mdp import initial_chances, require_stationary
 from exactdp.model.numbered import NO_REWARD
 from exactdp.model.policies import Plan, Policy
 from exactdp.model.stages import steps_of
 from exactdp.numbers import counted, for_kernel
+from exactdp.trusted.flows import Flow, Start
 
 GIVE_A_START = "Give initial= (--initial) a state, or the chance of each."
 
@@ -81,11 +80,22 @@ def required_start(start: Start | None) -> Start:
     return start
 
 
+def may_end(mdp: MDP) -> bool:
+    """Is END among the places where probability goes? A terminal state's payoff doesn't count."""
+    end, numbered = len(mdp.states), mdp.numbered
+    actions = (action for s in numbered.acting.values() for action in numbered.kernel_model[s])
+    return numbered.size > end and any(t == end and p for action in actions for p, t, _ in action)
+
+
+def _is_law(chances: Start) -> bool:
+    return sum(for_kernel(chances.values())) == 1 and min(chances.values()) >= 0
+
+
 def checked_start(mdp: MDP, start: Start | None) -> Start | None:
     """A copy of a certificate's start, if it is a distribution over the model's states."""
     if start is None:
         return None
-    if not (flows.is_law(for_kernel(start.values()), len(start)) and set(start) <= set(range(len(mdp.states)))):
+    if not (_is_law(start) and set(start) <= set(range(len(mdp.states)))):
         raise Rejected("the certificate's start is not a distribution over the model's states.", "It was altered.")
     return FrozenMap(start)
 
@@ -94,8 +104,13 @@ def require_chances(followed: Policy | Plan) -> None:
     """Refuse a certificate's policy unless it has a distribution in each state, even where nothing rests on it."""
     policies = followed if isinstance(followed, Plan) else [followed]
     draws = {id(own): own for policy in policies for own in policy.values()}
-    if not all(flows.is_law(for_kernel(own.values()), len(own)) for own in draws.values()):
+    if not all(map(_is_law, draws.values())):
         raise Rejected("the chances of the certificate's policy don't sum to 1.", "It was altered.")
+
+
+def admitted(mdp: MDP, flow: Flow | None) -> Flow:
+    """A copy of a certificate's flow, which it can't do without."""
+    return (flow or Flow((), (), (), 0)).admitted(len(mdp.states) + 1)
 
 
 def unproved() -> Rejected:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from math import lcm
 
 from exactdp.engine.graph.components import components, recurrent_classes
+from exactdp.kernel.classes import Graph, Partition
 from exactdp.kernel.model import Action, Model, RandomPolicy
 from exactdp.kernel.scaling import Row
 
@@ -56,3 +57,22 @@ def ranks(rows: Sequence[Row], targets: Iterable[int]) -> list[int]:
     """A rank that can fall wherever a target is still to be reached."""
     steps = leading_to(successors(rows), targets)
     return [steps.get(s, 0) for s in range(len(rows))]
+
+
+def partition(onward: Graph) -> Partition:
+    """The evidence for the classes of a graph."""
+    n, rows = len(onward), [(1, 0, [(1, t) for t in own]) for own in onward]
+    runs = components(rows, range(n)).runs()
+    classes = [sorted(states) for singles, block in runs for states in (*([s] for s in singles), block) if states]
+    number, place, entry = [0] * n, [0] * n, [(0, 0)] * n
+    for k, states in enumerate(classes):
+        for i, s in enumerate(states):
+            number[s], place[s] = k, i
+    within = [[t for t in own if number[t] == number[s]] for s, own in enumerate(onward)]
+    heads = [states[0] for states in classes]
+    rank, depth = leading_to(within, heads), distances(within, heads)
+    for s, own in enumerate(onward):
+        for j, t in enumerate(own):
+            if depth[t] == depth[s] + 1 and number[t] == number[s]:
+                entry[t] = (s, j)
+    return Partition(classes, number, place, [rank[s] for s in range(n)], [depth[s] for s in range(n)], entry)

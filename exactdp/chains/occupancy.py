@@ -1,33 +1,29 @@
 """How often a policy takes each action: in all, discounted or not, or in the long run."""
 
-import math
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple, Unpack
 
-from gmpy2 import mpq
-
 from exactdp.chains import explaining, graph, search
 from exactdp.chains.following import (
+    admitted,
     checked_start,
     read_followed,
     read_question_of,
     read_start,
     require_chances,
     required_start,
-    unproved,
     with_any_reward,
 )
-from exactdp.chains.long_run import LongRun
-from exactdp.chains.process import Flow, Process, Start, process_of, stopped
 from exactdp.chains.results import ChainResult, from_start, named_start
-from exactdp.chains.walk import Walk, require_affordable
+from exactdp.chains.walk import require_affordable, walk
 from exactdp.criteria import MAX_DIGITS, Criterion, Question, goals
 from exactdp.document.blocks import Block, Weight, Working
 from exactdp.document.figures import Figures, phrase
 from exactdp.document.working import factor
-from exactdp.kernel import flows
+from exactdp.kernel.classes import Partition, successors
+from exactdp.kernel.scaling import Row
 from exactdp.memory import gc_paused
 from exactdp.model import MDP, ActionName, FrozenMap, State
 from exactdp.model.arguments import read_count
@@ -35,8 +31,7 @@ from exactdp.model.policies import GivenPolicy, Plan, Policy
 from exactdp.model.stages import Models, as_model
 from exactdp.numbers import Value, counted, to_fraction
 from exactdp.trusted.conversion import Quotients
-
-ByAction = Mapping[State, Mapping[ActionName, Value]]
+from exactdp.trusted.flows import Flow, LongRun, Start, Visits
 
 
 class OccupancyCertificate(NamedTuple):
@@ -52,32 +47,6 @@ class OccupancyCertificate(NamedTuple):
         return Occupancy(mdp, self)
 
 
-class _Visits:
-    """A policy's chain, up to where it ends. With no discount, it also stops where it enters a recurrent class."""
-
-    def __init__(self, mdp: MDP, criterion: Criterion, policy: Policy, start: Start) -> None:
-        model, plain = criterion.reduced(mdp) if criterion.discounts_by_action else (mdp, criterion)
-        whole = process_of(mdp, criterion.goal | criterion.avoid, model.numbered.kernel_model)
-        self.discount, self.start, self.rows = mpq(plain.discount), start, whole.rows(whole.chances(policy))
-        recurrent = {s for states in graph.communicating(self.rows)[0] for s in states} if self.discount == 1 else set()
-        self.endless = recurrent.intersection(graph.distances(graph.successors(self.rows), start)) if recurrent else ()
-        self.whole, self.process = whole, Process(stopped(whole.model, recurrent))
-        self.chances = self.process.chances(policy)
-        self.going = [s for s, actions in enumerate(self.process.model) if actions]
-
-    def search(self, max_digits: int) -> Flow:
-        return search.visits(self.rows, self.going, self.discount, self.process.start(self.start), max_digits)
-
-    def checked(self, flow: Flow | None) -> Flow:
-        if flow is not None:
-            y, _, rank, d = flow = flow.admitted(self.process.size)
-            if flows.is_visits(
-                self.process.network, self.discount, self.chances, self.process.start(self.start, d), y, rank
-            ):
-                return flow
-        raise unproved()
-
-
 class Occupancy(FrozenMap[Mapping[ActionName, Value]], ChainResult):
     """A figure for each action of each state that isn't terminal, as the kernel accepted it."""
 
@@ -91,11 +60,12 @@ class Occupancy(FrozenMap[Mapping[ActionName, Value]], ChainResult):
         start = checked_start(mdp, start)
         require_chances(followed)
         if criterion.horizon is not None:
-            flow, counts = None, _within_horizon(mdp, criterion, followed, required_start(start))
+            flow, counts = None, walk(mdp, followed, criterion, required_start(start)).visits()
         elif criterion.has_bias:
-            flow, counts = _per_unit_of_time(mdp, Policy.read(mdp, followed), start, flow)
+            counts = LongRun(mdp.numbered, Policy.read(mdp, followed)).frequencies(start, flow := admitted(mdp, flow))
         else:
-            flow, counts = _in_all(mdp, criterion, Policy.read(mdp, followed), required_start(start), flow)
+            chain = Visits(mdp.numbered, Policy.read(mdp, followed), criterion)
+            counts = chain.counts(required_start(start), flow := admitted(mdp, flow), _partition(chain))
         super().__init__(counts)
         vars(self).update(mdp=mdp, criterion=criterion, initial=named_start(mdp, start), notes=notes or mdp.notes)
         vars(self).update(certificate=OccupancyCertificate(criterion, start, followed, flow))
@@ -131,22 +101,20 @@ class Occupancy(FrozenMap[Mapping[ActionName, Value]], ChainResult):
     def explanation(self) -> Iterator[Block]:
         mdp, (criterion, start, followed, flow) = self.mdp, self.certificate
         if flow is None:
-            walk = Walk(mdp, followed, criterion.horizon or 0, criterion.goal | criterion.avoid)
-            yield from explaining.steps(mdp, walk, required_start(start))
+            yield from explaining.steps(mdp, followed, criterion, required_start(start))
             yield "An action's count adds up γᵏ x(s) times its chance, with x after k steps, for k below the horizon."
         elif criterion.has_bias:
-            yield from explaining.long_run(mdp, LongRun(mdp, Policy.read(mdp, followed)).rows, start, flow)
+            yield from explaining.long_run(mdp, Policy.read(mdp, followed), start, flow)
             yield "A state's share is split among its actions by the time that each takes up."
         else:
-            chain = _Visits(mdp, criterion, Policy.read(mdp, followed), required_start(start))
+            chain = Visits(mdp.numbered, Policy.read(mdp, followed), criterion)
             y, discount = Quotients(flow.y, flow.denominator).at, to_fraction(chain.discount)
-            arriving = explaining.inflows(chain.rows, chain.going, y)
+            rows, going = _passing(chain)
+            arriving = explaining.inflows(rows, going, y)
             later = [[Weight(discount), " (", *own, ")"] if own and discount != 1 else own for own in arriving]
-            first = {s: factor(chance) for s, chance in chain.start.items()}
+            first = {s: factor(chance) for s, chance in required_start(start).items()}
             yield "From the start μ, the visits y have y(t) = μ(t) + γ Σ P(s, t) y(s)."
-            yield Working(
-                explaining.worked("y", mdp.states[t], [first.get(t, []), later[t]], y(t)) for t in chain.going
-            )
+            yield Working(explaining.worked("y", mdp.states[t], [first.get(t, []), later[t]], y(t)) for t in going)
             yield "A state's visits are split among its actions by their chances."
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -163,42 +131,15 @@ def counting(mdp: MDP, criterion: Criterion) -> str:
     return f"expected visits{within}" + f", at discount {phrase(criterion.discount)}" * (criterion.discount != 1)
 
 
-def _within_horizon(mdp: MDP, criterion: Criterion, followed: Policy | Plan, start: Start) -> ByAction:
-    walk = Walk(mdp, followed, criterion.horizon or 0, criterion.goal | criterion.avoid)
-    d = walk.denominator(criterion.discount)
-    sums: dict[int, dict[ActionName, Any]] = {
-        s: dict.fromkeys(mdp.numbered.action_names[s], 0) for s in mdp.numbered.acting.values()
-    }
-    for step, passage in walk.passages(criterion.discount, walk.first.start(start, d)):
-        for s in step.numbered.acting.values():
-            own, names = sums.setdefault(s, {}), step.numbered.action_names[s]
-            for name, x in zip(names, passage.visits[s] or [0] * len(names)):
-                own[name] = own.get(name, 0) + x
-    return {mdp.states[s]: FrozenMap({a: to_fraction(mpq(x) / d) for a, x in sums[s].items()}) for s in sorted(sums)}
+def _passing(chain: Visits) -> tuple[list[Row], list[int]]:
+    """The chain for the engine, and the states that pass probability on. With no discount, no recurrent one does."""
+    rows = graph.rows_of(chain.process.model, chain.chances)
+    recurrent = {s for states in graph.communicating(rows)[0] for s in states} if chain.discount == 1 else set()
+    return rows, [s for s, actions in enumerate(chain.process.model) if actions and s not in recurrent]
 
 
-def _per_unit_of_time(mdp: MDP, policy: Policy, start: Start | None, flow: Flow | None) -> tuple[Flow, ByAction]:
-    chain = LongRun(mdp, policy)
-    flow, times = chain.checked(start, flow), mdp.numbered.durations
-    y = Quotients(flow.y, flow.denominator).at
-    return flow, mdp.numbered.by_action(
-        lambda s: [y(s) * (to_fraction(p) / t) for p, t in zip(chain.chances[s], times[s])]
-    )
-
-
-def _in_all(mdp: MDP, criterion: Criterion, policy: Policy, start: Start, flow: Flow | None) -> tuple[Flow, ByAction]:
-    chain = _Visits(mdp, criterion, policy, start)
-    flow = chain.checked(flow)
-    y = Quotients(flow.y, flow.denominator).at
-
-    def counts(s: int) -> list[Value]:
-        is_endless = s in chain.endless and chain.whole.model[s]
-        visits = y(s) if chain.process.model[s] else math.inf if is_endless else Fraction(0)
-        return [
-            visits * policy[s][a] if a in policy[s] else Fraction(0) for a in range(len(mdp.actions(mdp.states[s])))
-        ]
-
-    return flow, mdp.numbered.by_action(counts)
+def _partition(chain: Visits) -> Partition:
+    return graph.partition(successors(chain.process.model, chain.chances) if chain.discount == 1 else [])
 
 
 def occupancy(
@@ -227,7 +168,10 @@ def occupancy(
         if criterion.horizon is not None:
             flow = None
         elif criterion.has_bias:
-            flow = LongRun(mdp, Policy.read(mdp, followed)).search(start, max_digits)
+            flow = search.shares(LongRun(mdp.numbered, Policy.read(mdp, followed)), start, max_digits)
         else:
-            flow = _Visits(mdp, criterion, Policy.read(mdp, followed), required_start(start)).search(max_digits)
+            chain = Visits(mdp.numbered, Policy.read(mdp, followed), criterion)
+            flow = search.visits(
+                *_passing(chain), chain.discount, chain.process.start(required_start(start)), max_digits
+            )
         return Occupancy(mdp, OccupancyCertificate(criterion, start, followed, flow), (*mdp.notes, *notes))

@@ -1,41 +1,33 @@
 """First passage and return times: the sum until a goal, in a chain that is paid for its time."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from enum import Enum
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from gmpy2 import mpq
-
 from exactdp.chains.explaining import worked
-from exactdp.chains.following import read_followed, require_chances, unproved
-from exactdp.chains.process import may_end, process_of
+from exactdp.chains.following import may_end, read_followed, require_chances
 from exactdp.chains.results import ChainResult
+from exactdp.chains.search import as_chain
 from exactdp.chains.variance import Variance
-from exactdp.criteria import MAX_DIGITS, Solution
-from exactdp.criteria.criterion import Asked
-from exactdp.criteria.solving import first_accepted
+from exactdp.criteria import MAX_DIGITS
 from exactdp.criteria.until import Until
 from exactdp.document.blocks import Block, Equation, Working, listed
 from exactdp.document.figures import Figures
 from exactdp.document.working import factor, weighted_sum
-from exactdp.engine.evidence import Evidence
-from exactdp.errors import error_context
-from exactdp.kernel.bellman import mixture
+from exactdp.errors import Rejected, error_context
 from exactdp.kernel.model import Action, Vector
+from exactdp.kernel.questions import Claim
 from exactdp.memory import gc_paused
-from exactdp.model import END, MDP, STEP, FrozenMap, State
+from exactdp.model import END, MDP, FrozenMap, State
 from exactdp.model.arguments import States, read_count
-from exactdp.model.derived import derived
 from exactdp.model.goals import select
 from exactdp.model.mdp import require_stationary
 from exactdp.model.policies import GivenPolicy, Policy
 from exactdp.model.stages import as_model
 from exactdp.numbers import Value, to_fraction
-
-
-class _Added(Enum):
-    ARRIVED = "arrived"
+from exactdp.trusted.answers import Answer
+from exactdp.trusted.flows import Timing, require
 
 
 class PassageCertificate(NamedTuple):
@@ -43,33 +35,16 @@ class PassageCertificate(NamedTuple):
 
     goal: frozenset[int]
     followed: Policy
-    vectors: tuple[Vector, ...]
+    vectors: tuple[Vector, ...]  # the times, where they are infinite, and a rank
     denominator: int
 
     def checked(self, mdp: MDP) -> "PassageTimes":
         """The times, if the kernel accepts them."""
         require_chances(self.followed)
-        chain, until = _timing(mdp, self.goal, followed := Policy.read(mdp, self.followed))
-        vectors = dict(zip(until.vector_names(), self.vectors))
-        evidence = Evidence(([0] * chain.numbered.size,), vectors, self.denominator)
-        return PassageTimes(mdp, self.goal, followed, until.checked(chain, evidence))
-
-
-def _timing(mdp: MDP, goal: frozenset[int], policy: Policy) -> tuple[MDP, Until]:
-    """Each step into the goal leads to one added state instead, so a goal state's value is its return time."""
-    require_stationary(mdp)
-    process, arrived, times = process_of(mdp), len(mdp.states) + 1, mdp.numbered.durations
-
-    def step(s: int, actions: Sequence[Action], chances: Vector) -> list[Action]:
-        if not actions:  # a terminal state is there again a step later
-            return [[(1, arrived, int(mdp.numbered.times is None))]] if s in goal else []
-        time = sum([p * mpq(own) for p, own in zip(chances, times[s]) if p])
-        return [[(p, arrived if t in goal else t, time) for p, t, _ in mixture(actions, chances)]]
-
-    model = [step(s, *own) for s, own in enumerate(zip(process.model, process.chances(policy)))]
-    added = [*[END] * (mdp.numbered.size == len(mdp.states)), _Added.ARRIVED]
-    chain = derived(mdp, model, [(STEP,) * len(own) for own in model], added)
-    return chain.replace(minimize=True), Until(True, frozenset({arrived}))
+        require_stationary(mdp)
+        require(self.goal <= set(range(mdp.numbered.size)))
+        timing = Timing(mdp.numbered, Policy.read(mdp, self.followed), self.goal)
+        return PassageTimes(mdp, timing, self.vectors, self.denominator)
 
 
 class PassageTimes(FrozenMap[Value], ChainResult):
@@ -77,22 +52,23 @@ class PassageTimes(FrozenMap[Value], ChainResult):
 
     goal: tuple[State, ...]
     certificate: PassageCertificate
-    _solution: Solution
+    _answer: Answer
 
-    def __init__(
-        self, mdp: MDP, goal: frozenset[int], policy: Policy, solution: Solution, notes: tuple[str, ...] = ()
-    ) -> None:
-        if not goal <= set(range(mdp.numbered.size)):
-            raise unproved()
-        super().__init__(mdp.numbered.by_state(solution.value_at))
-        _, vectors, d = solution.certificate.evidence
+    def __init__(self, mdp: MDP, timing: Timing, vectors: Sequence[Any], d: int, notes: tuple[str, ...] = ()) -> None:
+        size = timing.models[0].size
+        require(list(map(len, vectors)) == [size] * 3)
+        x, infinite, rank = vectors
+        answer = Answer(timing, Claim([[0] * size], [x], d, (), (), rank, infinite))
+        super().__init__(mdp.numbered.by_state(answer.value_at))
+        goal, claim = timing.goal, answer.claim
+        kept = (claim.x[0], tuple(map(int, claim.infinite)), claim.rank)
         vars(self).update(mdp=mdp, goal=tuple(map(mdp.numbered.state_name, sorted(goal))), notes=notes or mdp.notes)
-        vars(self).update(certificate=PassageCertificate(goal, policy, tuple(vectors.values()), d), _solution=solution)
+        vars(self).update(certificate=PassageCertificate(goal, Policy(timing.policy), kept, claim.d), _answer=answer)
 
     @cached_property
     def variance(self) -> Variance:
         """The variance of each finite number of steps."""
-        return Variance(self.mdp, self._solution, self.quantity(), {"goal": list(map(str, self.goal))}, self.notes)
+        return Variance(self.mdp, self._answer, self.quantity(), {"goal": list(map(str, self.goal))}, self.notes)
 
     def quantity(self, most: int = 8) -> str:
         return f"expected {next(iter(self.columns))} until the next visit to {{{listed(self.goal, most)}}}"
@@ -108,7 +84,7 @@ class PassageTimes(FrozenMap[Value], ChainResult):
         return Figures(f"the {self.quantity()}", {"values": self})
 
     def explanation(self) -> Iterator[Block]:
-        model, m = self._solution.model.numbered.kernel_model, self._solution.value_at
+        model, m = self._answer.posed.models[0].kernel_model, self._answer.value_at
 
         def equation(state: State, step: Action) -> Equation:
             onward = ((to_fraction(p), factor(m(t))) for p, t, _ in step if p and t != len(model) - 1)
@@ -137,6 +113,10 @@ def passage_times(
         states = frozenset({len(mdp.states)}) if is_end and may_end(mdp) else select(mdp, goal)
     given, notes = read_followed(mdp, policy)
     with gc_paused():
-        chain, until = _timing(mdp, states, followed := Policy.read(mdp, given))
-        solution = first_accepted(Asked(chain, until), max_digits)
-        return PassageTimes(mdp, states, followed, solution, (*mdp.notes, *notes))
+        timing = Timing(mdp.numbered, Policy.read(mdp, given), states)
+        chain = as_chain(mdp, timing.models[0])
+        until = Until(True, frozenset({chain.numbered.size - 1}))
+        for _, vectors, d in until.search(chain, max_digits):
+            with suppress(Rejected):
+                return PassageTimes(mdp, timing, [vectors[x] for x in until.vector_names()], d, (*mdp.notes, *notes))
+    raise AssertionError("the kernel refused every answer that the search found. This is a fault in exactdp.")

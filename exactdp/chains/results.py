@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from typing import Any
 
-from exactdp.chains.process import Start
 from exactdp.display import Displayable
 from exactdp.document.blocks import Block, listed
 from exactdp.document.figures import Figures, phrase
 from exactdp.model import MDP, FrozenMap, State
 from exactdp.numbers import Value
+from exactdp.trusted.flows import Start
 
 
 class ChainResult(Displayable, ABC):

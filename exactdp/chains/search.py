@@ -1,13 +1,25 @@
 """The search for evidence of where a policy goes. Nothing rests on its being right."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from exactdp.chains import graph
-from exactdp.chains.process import Flow
+from exactdp.chains.following import GIVE_A_START
 from exactdp.engine.exact import flows
 from exactdp.engine.limits import Budget
+from exactdp.errors import InvalidArgument
 from exactdp.kernel.model import Rational, Vector
 from exactdp.kernel.scaling import Row
+from exactdp.model import MDP, STEP
+from exactdp.model.derived import named_like
+from exactdp.trusted.flat import Stored
+from exactdp.trusted.flows import Flow, LongRun, Start
+
+
+def as_chain(mdp: MDP, stored: Stored) -> MDP:
+    """A chain that was made from ``mdp``, for a criterion's search."""
+    actions = [(STEP,) * (end - start) for start, end in pairwise(stored.first_row)]
+    return named_like(mdp, stored, actions, [object() for _ in range(mdp.numbered.size, stored.size)])
 
 
 def long_run(rows: Sequence[Row], classes: Sequence[Sequence[int]], initial: Vector, max_digits: int) -> Flow:
@@ -18,6 +30,17 @@ def long_run(rows: Sequence[Row], classes: Sequence[Sequence[int]], initial: Vec
         return Flow(y, [0] * n, graph.ranks(rows, classes[0][:1]), d)
     both, d = flows.long_run(rows, classes, initial, Budget(max_digits)).common()
     return Flow(both[:n], both[n:], [0] * n, d)
+
+
+def shares(chain: LongRun, start: Start | None, max_digits: int) -> Flow:
+    """``long_run`` from the start, or from any start."""
+    recurrent, _ = graph.communicating(rows := graph.rows_of(chain.process.model, chain.chances))
+    if start is None and len(recurrent) > 1:
+        raise InvalidArgument(
+            f"the chain has {len(recurrent):,} recurrent classes, so its long run depends on where it starts.",
+            f"{GIVE_A_START} classes (--classes) lists them.",
+        )
+    return long_run(rows, recurrent, chain.process.start(start) if start else [], max_digits)
 
 
 def visits(rows: Sequence[Row], going: Sequence[int], discount: Rational, initial: Vector, max_digits: int) -> Flow:

@@ -1,91 +1,74 @@
-"""The variance of a policy's return, by Sobel's equation (Journal of Applied Probability 19, 1982).
-
-With the mean V, the variance is W(s) = Σ p (r + γV(t) − V(s))² + γ² Σ p W(t): a value again, at the discount γ².
-"""
+"""The variance of a policy's return, by Sobel's equation in ``kernel/variance.py``."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
+from itertools import cycle
 from typing import Any, Unpack
 
 from gmpy2 import mpq
 
 from exactdp.chains import graph
 from exactdp.chains.following import read_followed, read_question_of
-from exactdp.chains.process import Process, stopped
 from exactdp.chains.results import ChainResult
-from exactdp.criteria import MAX_DIGITS, Question, Solution, solve
+from exactdp.chains.search import as_chain
+from exactdp.criteria import MAX_DIGITS, Question, solve
 from exactdp.criteria.evaluation import follow
-from exactdp.document.blocks import Block, Heading, Working
+from exactdp.document.blocks import Block, Equation, Heading, Working
 from exactdp.document.figures import Figures
-from exactdp.document.working import applied, equal, factor, weighted_sum
+from exactdp.document.working import Terms, applied, equal, factor, weighted_sum
 from exactdp.errors import InvalidArgument
-from exactdp.kernel.bellman import q_value
-from exactdp.kernel.model import Action, Model, Rational, Vector
+from exactdp.kernel.model import Rational, Vector
+from exactdp.kernel.questions import HORIZON, TOTAL
+from exactdp.kernel.variance import Chain, Moments, Spread, earlier, surprise
+from exactdp.memory import gc_paused
 from exactdp.model import MDP, FrozenMap, State
-from exactdp.model.derived import derived
 from exactdp.model.policies import GivenPolicy, Plan
 from exactdp.model.stages import Models, as_model, steps_of
 from exactdp.numbers import Value, to_fraction
+from exactdp.trusted import variance as checked
+from exactdp.trusted.answers import Answer
+from exactdp.trusted.flat import Stored
 
 
-def _surprises(action: Action, discount: Rational, after: Vector, mean: Rational, unit: int = 1) -> Action:
-    """The action, paid the square of what each outcome changes the expected return by. Values are times ``unit``."""
-    return [(p, t, (unit * r + discount * after[t] - mean) ** 2) for p, t, r in action]
+def _numerators(answer: Answer) -> Vector:
+    """Of the values, where they are finite."""
+    return answer.claim.bias if answer.posed.problem.kind == TOTAL else answer.claim.x[0]
 
 
-def _steps(model: Model) -> list[Action]:
-    """The one action of each state. A terminal state waits, unpaid."""
-    return [actions[0] if actions else [(1, s, 0)] for s, actions in enumerate(model)]
+def _ranks(mean: Answer, chain: Chain) -> list[int]:
+    """With no discount, the fewest steps until the sum is at rest, or −1 where it may never be."""
+    rows = list(map(graph.row_of, chain))
+    recurrent, onward = [s for states in graph.communicating(rows)[0] for s in states], graph.successors(rows)
+    paying = [s for s in recurrent if any(p and r for p, _, r in chain[s])]
+    infinite = [s for s in range(len(chain)) if isinstance(mean.value_at(s), float)]
+    unsettled = graph.leading_to(onward, [*paying, *infinite])
+    return [-1 if s in unsettled else rank for s, rank in enumerate(graph.ranks(rows, recurrent))]
 
 
-def _by_stage(mean: Solution) -> list[list[Rational]]:
-    """The variances with 0 to N steps to go."""
-    states, discount = range(mean.model.numbered.size), mpq(mean.criterion.discount)
-    v = [[mpq(stage.value_at(s)) for s in states] for stage in mean.stages]
-    w: list[list[Rational]] = [[0 for _ in states]]
-    for k, step in enumerate(reversed(steps_of(mean.model, len(v) - 1))):
-        actions = zip(_steps(step.numbered.kernel_model), v[k + 1])
-        w.append([q_value(_surprises(action, discount, v[k], x), discount**2, w[k]) for action, x in actions])
-    return w
-
-
-def _unsettled(mean: Solution, model: Model) -> set[int]:
-    """The states from which an undiscounted sum may fail to come to rest."""
-    rows, steps = Process(model).rows([[1] for _ in model]), _steps(model)
-    paying = [s for states in graph.communicating(rows)[0] for s in states if any(p and r for p, _, r in steps[s])]
-    infinite = [s for s in range(len(model)) if isinstance(mean.value_at(s), float)]
-    return set(graph.leading_to(graph.successors(rows), [*paying, *infinite]))
-
-
-def _for_ever(mean: Solution, max_digits: int) -> dict[int, Rational]:
-    discount, d = mpq(mean.criterion.discount), mean.certificate.denominator
-    model = stopped(mean.model.numbered.kernel_model, mean.criterion.goal)
-    unsettled = _unsettled(mean, model) if discount == 1 else set()
-    v = [0 if s in unsettled else mpq(mean.value_at(s)) * d for s in range(len(model))]
-
-    def paid(action: Action, x: Rational) -> Action:
-        reward = sum([p * r for p, _, r in _surprises(action, discount, v, x, d)])
-        return [(p, t, reward) for p, t, _ in action]
-
-    surprises = [[paid(action, x) for action in own] for own, x in zip(stopped(model, unsettled), v)]
-    spread = derived(mean.model, surprises, [("policy",) * len(own) for own in surprises])
-    w = solve(spread.replace(discount=to_fraction(discount**2)), max_digits=max_digits)
-    return {s: mpq(w.value_at(s)) / d**2 for s in range(len(model)) if s not in unsettled}
+def _search(mdp: MDP, mean: Answer, max_digits: int) -> Spread:
+    """The variance for ever is the value of the chain that is paid its surprises."""
+    chain, x, d = checked.chain_of(mean, mean.posed.models[0]), _numerators(mean), mean.claim.d
+    discount = mpq(mean.posed.problem.discount)
+    rank = _ranks(mean, chain) if discount == 1 else [1] * len(chain)
+    paid = [surprise(action, discount, x, x[s], d) if rank[s] > 0 else 0 for s, action in enumerate(chain)]
+    model = [[[(p, t, paid[s]) for p, t, _ in action]] if rank[s] > 0 else [] for s, action in enumerate(chain)]
+    w = solve(as_chain(mdp, Stored.of(model)).replace(discount=to_fraction(discount**2)), max_digits=max_digits)
+    return Spread(x, d, _numerators(w), w.claim.d, rank)
 
 
 class Variance(FrozenMap[Fraction], ChainResult):
     """The variance of the return from each state, and its ``mean``. A state whose sum may never settle is left out."""
 
     mean: Mapping[State, Fraction]
-    _solution: Solution
+    _answer: Answer
     _words: str
     _question: Mapping[str, Any]
-    _variances: Mapping[int, Rational]
+    _variances: Mapping[int, Fraction]
 
     def __init__(
         self,
         mdp: MDP,
-        mean: Solution,
+        mean: Answer,
         words: str,
         question: Mapping[str, Any],
         notes: Sequence[str],
@@ -97,13 +80,15 @@ class Variance(FrozenMap[Fraction], ChainResult):
                 "the model's actions take time, and a variance may depend on more than their mean durations.",
                 "Use a model without times or rates.",
             )
-        w = dict(enumerate(_by_stage(mean)[-1])) if mean.stages else _for_ever(mean, max_digits)
+        with gc_paused():
+            has_horizon = mean.posed.problem.kind == HORIZON
+            w = checked.over_horizon(mean) if has_horizon else checked.for_ever(mean, _search(mdp, mean, max_digits))
         settled = {state: s for s, state in enumerate(mdp.states) if s in w}
-        super().__init__({state: to_fraction(w[s]) for state, s in settled.items()})
+        super().__init__({state: w[s] for state, s in settled.items()})
         left_out = ["From the states that are left out, the sum may never settle, so it has no variance."]
         vars(self).update(mdp=mdp, notes=tuple(dict.fromkeys([*notes, *left_out * (len(self) < len(mdp.states))])))
         vars(self).update(mean=FrozenMap({state: mean.value_at(s) for state, s in settled.items()}))
-        vars(self).update(_solution=mean, _words=words, _question=question, _variances=w)
+        vars(self).update(_answer=mean, _words=words, _question=question, _variances=w)
 
     def quantity(self, most: int = 8) -> str:
         return f"mean and variance of the {self._words.removeprefix('expected ')}"
@@ -119,42 +104,38 @@ class Variance(FrozenMap[Fraction], ChainResult):
         return Figures(f"the {self.quantity()}", {"values": self, "mean": self.mean})
 
     def explanation(self) -> Iterator[Block]:
-        mean = self._solution
+        mean = self._answer
         yield (
             "With the mean V, an outcome's surprise is u = r + γ V(next state) − V(s). The variance is "
             "W(s) = Σ p (u · u + γ · γ · W(next state))."
         )
-        if not mean.stages:
-            model = stopped(mean.model.numbered.kernel_model, mean.criterion.goal)
-            yield self._working(model, mean.value_at, mean.value_at, self._variances, self._variances)
-            return
-        w = [dict(enumerate(own)) for own in _by_stage(mean)]
-        for k, step in enumerate(reversed(steps_of(mean.model, len(w) - 1)), 1):
+        problem = mean.posed.problem
+        if problem.kind != HORIZON:
+            v, w = ([own(s) for s in range(len(problem.goal))] for own in (mean.value_at, self._variances.get))
+            yield self._working(mean.posed.models[0], Moments(v, w), Moments(v, w))  # type: ignore[arg-type]
+        later = Moments(problem.final, [0] * len(problem.final))
+        for k, (chain, model) in enumerate(zip(checked.steps_of(mean), cycle(mean.posed.models[::-1])), 1):
             yield Heading(f"With {k:,} to go")
-            v, after = mean.stages[k].value_at, mean.stages[k - 1].value_at
-            yield self._working(step.numbered.kernel_model, v, after, w[k], w[k - 1])
+            yield self._working(model, now := earlier(chain, problem.discount, later), later)
+            later = now
 
-    def _working(self, model: Model, v: Any, after: Any, w: Mapping[int, Any], later: Mapping[int, Any]) -> Working:
-        discount = self._solution.criterion.discount
+    def _working(self, model: Stored, now: Moments, later: Moments) -> Working:
+        problem = self._answer.posed.problem
+        discount = to_fraction(problem.discount)
 
-        def outcome(s: int, t: int, r: Rational) -> list[Any]:
-            surprise = to_fraction(r) + discount * after(t) - v(s)
-            return [
-                "(",
-                *factor(surprise),
-                " · ",
-                *factor(surprise),
-                " + ",
-                *weighted_sum([(discount**2, [to_fraction(later[t])])]),
-                ")",
-            ]
+        def outcome(s: int, t: int, r: Rational) -> Terms:
+            u = factor(to_fraction(r + discount * later.mean[t] - now.mean[s]))
+            return ["(", *u, " · ", *u, " + ", *weighted_sum([(discount**2, [to_fraction(later.variance[t])])]), ")"]
 
-        acting = ((s, state) for s, state in enumerate(self.mdp.states) if s in w and model[s])
-        sums = ((s, x, [(to_fraction(p), outcome(s, t, r)) for p, t, r in model[s][0] if p]) for s, x in acting)
-        return Working([equal(applied("W", x), weighted_sum(own), [to_fraction(w[s])]) for s, x, own in sums])
+        def equation(s: int, state: State) -> Equation:
+            outcomes = [(to_fraction(p), outcome(s, t, r)) for p, t, r in model.kernel_model[s][0] if p]
+            return equal(applied("W", state), weighted_sum(outcomes), [to_fraction(now.variance[s])])
+
+        acting = (s for s in self._variances if model.kernel_model[s] and not problem.goal[s])
+        return Working([equation(s, self.mdp.states[s]) for s in acting if s < len(self.mdp.states)])
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Variance, (self.mdp, self._solution, self._words, self._question, self.notes)
+        return Variance, (self.mdp, self._answer, self._words, self._question, self.notes)
 
 
 def variance(

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from exactdp.chains.process import Process
 from exactdp.kernel.constrained import Ticket
 from exactdp.kernel.flows import Network, Table
 from exactdp.kernel.model import Model, Vector
+from exactdp.trusted.flows import Process
 from tests.proofs.inputs import Inputs
 
 
