@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
-from typing import Any
 
 from gmpy2 import mpq
 
@@ -28,9 +27,9 @@ from exactdp.document.working import (
 from exactdp.engine.evidence import Evidence
 from exactdp.engine.long_run import candidates
 from exactdp.kernel import questions as kinds
-from exactdp.kernel.model import Action
 from exactdp.model import MDP, ActionName, State
 from exactdp.model.derived import derived
+from exactdp.trusted import flows
 
 
 def shortest_time(mdp: MDP) -> Fraction:
@@ -40,17 +39,10 @@ def shortest_time(mdp: MDP) -> Fraction:
 
 
 def in_ticks(mdp: MDP) -> MDP:
-    """Schweitzer's transformation: in ticks of the shortest time, an action ends with the chance tick/τ."""
+    """An ordinary model with the same bias, whose gain is that of a tick of the shortest time."""
     if mdp.numbered.times is None:
         return mdp
-    tick = mpq(shortest_time(mdp))
-
-    def ticking(s: int, action: Action, time: Any) -> Action:
-        rate, ends = sum([p * r for p, _, r in action]) / time, tick / time
-        return [(p * ends, t, rate) for p, t, _ in action] + [(1 - ends, s, rate)] * (ends < 1)
-
-    states = enumerate(zip(mdp.numbered.kernel_model, mdp.numbered.by_time(mpq)))
-    return derived(mdp, [[ticking(s, *pair) for pair in zip(*own)] for s, own in states])
+    return derived(mdp, flows.in_ticks(mdp.numbered.kernel_model, mdp.numbered.by_time(mpq)))
 
 
 @dataclass(frozen=True)
@@ -71,7 +63,7 @@ class TimedAverage(Criterion):
         tick, ticks = shortest_time(model), in_ticks(model)
         for policies, vectors, d in candidates(ticks, self.minimize, max_digits):
             gain, bias = [tick.denominator * g for g in vectors["gain"]], [tick.numerator * h for h in vectors["bias"]]
-            yield Evidence(policies, {"gain": gain, "bias": bias}, d * tick.denominator)
+            yield Evidence(policies, {"gain": gain, "bias": bias}, d * tick.numerator)
 
     def result_type(self) -> type[Solution]:
         return TimedAverageSolution

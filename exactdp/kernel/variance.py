@@ -32,7 +32,7 @@ class Spread(NamedTuple):
 def surprise(action: Action, discount: Rational, after: Vector, mean: Rational, d: int) -> Rational:
     """The expected square of what an outcome changes the expected return by. The values are d times the true ones."""
     changes = [(p, d * r + discount * after[t] - mean) for p, t, r in action]
-    return sum([p * change * change for p, change in changes])
+    return sum([p * (change * change) for p, change in changes])
 
 
 def carried(action: Action, discount: Rational, w: Vector) -> Rational:

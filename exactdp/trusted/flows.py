@@ -1,11 +1,10 @@
 """Where a policy goes: from a stored model, policy and start to the checks of ``kernel/flows.py``, and back."""
 
 import math
-from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from fractions import Fraction
 from functools import cache, cached_property
-from itertools import cycle, groupby
+from itertools import cycle, groupby, zip_longest
 from typing import NamedTuple
 
 from gmpy2 import mpq
@@ -80,7 +79,7 @@ class Process:
 
 
 def in_ticks(model: Model, times: Table) -> Model:
-    """Schweitzer's transformation: in a tick of the shortest time, an action that takes τ ends with chance tick/τ."""
+    """Schweitzer's transformation: in a tick of the shortest time, an action ends, and pays, with chance tick/τ."""
     tick = mpq(min([time for own in times for time in own], default=1))
 
     def ticking(s: int, action: Action, ends: Rational) -> Action:
@@ -119,10 +118,10 @@ class Walk:
     """A step for each of the plan's policies, in the one model or in that step's own. Any ``d`` gives the same."""
 
     def __init__(self, models: Sequence[Named], plan: Sequence[Chances], question: Question, start: Start, d: int):
-        require(len(plan) == question.horizon and (len(models) == 1 or len(models) >= len(plan)))
+        require(len(plan) == question.horizon and (len(models) == 1 or len(models) >= len(plan)) and d > 0)
         process_for = cache(lambda stored: process_of(stored, question.goal | question.avoid))
         self._first, (self._d,) = models[0], for_kernel([d], integers=True)
-        self._sums = {s: Counter(dict.fromkeys(self._first.action_names[s], 0)) for s in self._first.acting.values()}
+        self._sums = {s: dict.fromkeys(self._first.action_names[s], mpq(0)) for s in self._first.acting.values()}
         x: Vector = process_for(self._first).start(start, d)
         for (stored, policy), run in groupby(zip(cycle(models), plan)):
             process = process_for(stored)
@@ -130,8 +129,9 @@ class Walk:
             require(flows.is_plan(process.network, [chances]))
             visits, x = flows.passage(process.network, mpq(question.discount), [chances for _ in run], x)
             for s in stored.acting.values():
-                names = stored.action_names[s]
-                self._sums.setdefault(s, Counter()).update(dict(zip(names, visits[s] or [0] * len(names))))
+                sums = self._sums.setdefault(s, {})
+                for name, count in zip_longest(stored.action_names[s], visits[s], fillvalue=0):  # none in the goal
+                    sums[name] = sums.get(name, 0) + count
         self.chance_at = Quotients(x, d).at  # of being in a state at the end, discounted
 
     def visits(self) -> ByAction:
@@ -146,16 +146,12 @@ class LongRun:
 
     def __init__(self, stored: Named, policy: Chances) -> None:
         process = process_of(stored, model=in_ticks(stored.kernel_model, stored.durations) if stored.times else None)
-        if not self._may_end(process, policy):  # then END mustn't count as a recurrent class
-            process = Process([*process.model[:-1], [[(1, 0, 0)]]])
-        chances = process.chances(policy)
-        self.stored, self.process = stored, process
-        self.chances = [*weighted(chances[:-1], stored.durations), chances[-1]] if stored.times else chances
-
-    @staticmethod
-    def _may_end(process: Process, policy: Chances) -> bool:
-        *onward, _ = classes.successors(process.model, process.chances(policy))
-        return any(len(onward) in own for own in onward)
+        (*model, _), (*chances, _) = process.model, process.chances(policy)
+        chances = [*weighted(chances, stored.durations)] if stored.times else chances
+        may_end = stored.size > len(model) and any(len(model) in own for own in classes.successors(model, chances))
+        # An END that is never entered mustn't count as a recurrent class, so it leads on.
+        self.stored, self.process = stored, Process([*model, [] if may_end else [[(1, 0, 0)]]])
+        self.chances = [*chances, [] if may_end else [1]]
 
     def shares(self, start: Start | None, flow: Flow) -> Callable[[int], Fraction]:
         """Each state's share of time."""

@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
+from exactdp.chains.graph import partition
+from exactdp.kernel.classes import Graph, Partition, successors
 from exactdp.kernel.constrained import Ticket
 from exactdp.kernel.flows import Network, Table
-from exactdp.kernel.model import Model, Vector
+from exactdp.kernel.model import Action, Model, Vector
+from exactdp.kernel.variance import Spread
 from exactdp.trusted.flows import Process
 from tests.proofs.inputs import Inputs
 
@@ -49,4 +52,38 @@ class FlowInputs(Inputs):
         return self.size if name == "n" else super().value(kind, name)
 
 
+class ClassInputs(FlowInputs):
+    def arguments(self, function):
+        self.graph = None
+        return super().arguments(function)
+
+    def the_graph(self):
+        self.graph = self.graph or [self.choices(range(self.size), k=self.choice([1, 2])) for _ in range(self.size)]
+        return self.graph
+
+    def value(self, kind, name=""):
+        if self.slips():
+            return Inputs.value(self, kind, name)
+        if name == "policy":
+            self.graph = successors(self.the_model(), policy := self.policy())
+            return policy
+        if kind is Partition:
+            return partition(self.the_graph())
+        if kind == Graph:
+            return self.the_graph()
+        if name == "discount" and self.quiet:
+            return 1
+        return self.randint(-12, 12) if name in ("a", "b") else super().value(kind, name)
+
+
+class VarianceInputs(FlowInputs):
+    def value(self, kind, name=""):
+        if kind == Action and not self.slips():
+            return [(p, t, self.entry()) for p, t, _ in self.action()]
+        if kind is Spread:
+            return super().value(kind)._replace(e=self.choice([0, 1, 1, 2]))
+        return super().value(kind, name)
+
+
 FLOW_INPUTS = {"exactdp.kernel.flows": FlowInputs, "exactdp.kernel.constrained": FlowInputs}
+FLOW_INPUTS |= {"exactdp.kernel.classes": ClassInputs, "exactdp.kernel.variance": VarianceInputs}
