@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
 from math import ceil, lcm
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gmpy2 import mpq
 
@@ -15,9 +15,10 @@ from exactdp.chains import graph, search
 from exactdp.constraints.columns import Choice, Column, inner
 from exactdp.constraints.setting import Aim, Setting
 from exactdp.constraints.solution import Bound, Ticket
-from exactdp.engine import discounted, horizon, long_run
+from exactdp.engine import discounted, long_run
 from exactdp.engine.exact.flows import stationary
 from exactdp.engine.graph.components import Components, components, recurrent_classes
+from exactdp.engine.horizon import Rows, induction
 from exactdp.engine.limits import SMALL, Budget
 from exactdp.engine.task import Task
 from exactdp.errors import InvalidArgument, quoted
@@ -26,7 +27,7 @@ from exactdp.kernel.flows import Table
 from exactdp.kernel.long_run import Expansion, gap
 from exactdp.kernel.model import Rational, Vector
 from exactdp.kernel.scaling import Row, dot
-from exactdp.model.policies import Plan
+from exactdp.model.policies import Plan, Policy
 from exactdp.numbers import to_fraction
 from exactdp.trusted.flows import Flow
 
@@ -34,7 +35,6 @@ if TYPE_CHECKING:
     from exactdp.constraints.guessing import Guesser
 
 Mix = Sequence[tuple[Rational, Column]]
-Rows = Sequence[Sequence[Row]]
 
 
 class Best(NamedTuple):
@@ -189,11 +189,9 @@ class SumOracle(_Stationary):
 class AverageOracle(_Stationary):
     """The long-run average."""
 
-    def _long_run(self, rows: Sequence[Row]) -> Flow:
-        return search.long_run(rows, graph.communicating(rows)[0], self.start, self.max_digits)
-
     def column(self, choice: Choice) -> Column:
-        return self._counted(choice, self._long_run(self._taken(choice)))
+        classes, _ = graph.communicating(rows := self._taken(choice))
+        return self._counted(choice, search.long_run(rows, classes, self.start, self.max_digits))
 
     def _best(self, paid: Rows, weights: Vector, start: Choice) -> Best:
         (choice,), vectors, d = next(long_run.improving(self._task(paid), start))
@@ -210,7 +208,7 @@ class AverageOracle(_Stationary):
         if len(classes := graph.communicating(rows)[0]) == 1:
             flow = Flow(y, [0] * len(y), graph.ranks(rows, classes[0][:1]), d)
         else:
-            flow = mix[0][1].flow if len(mix) == 1 else self._long_run(rows)
+            flow = mix[0][1].flow if len(mix) == 1 else search.long_run(rows, classes, self.start, self.max_digits)
         if all(own * d == mixed * flow.denominator for own, mixed in zip(flow.y, y)):
             return [Ticket(Fraction(1), self.setting.policy(chances), flow)]
         return [Ticket(to_fraction(weight), self.setting.policy(self._chances(c.choice)), c.flow) for weight, c in mix]
@@ -238,14 +236,14 @@ class HorizonOracle(Oracle):
 
     def _best(self, paid: Rows, weights: Vector, start: Choice) -> Best:
         final, budget = [inner(weights, each) for each in zip(*self.finals)], Budget(self.max_digits)
-        found = horizon.induction(self.setting.mdp, lambda _: paid, self.discount, False, len(start), final, budget)
+        found = induction(self.setting.mdp, lambda _: paid, self.discount, False, len(start), final, budget)
         policies, vectors, d = next(found)
         v = list(vectors.values())
         ties = (gaps(paid[s], self.discount, x, d, y[s]).count(0) - 1 for x, y in pairwise(v) for s in self.going)
         return Best(policies[::-1], inner(self.start, v[-1]), Bound(tuple(v[1:]), d), ties)
 
     def lottery(self, mix: Mix) -> list[Ticket]:
-        def policy(k: int) -> Any:
+        def policy(k: int) -> Policy:
             x = self._spread([(weight, column.choice[k], column.flow[k]) for weight, column in mix])
             return self.setting.policy(self._drawing(x, self._chances(mix[0][1].choice[k])))
 

@@ -84,7 +84,7 @@ class _Writer:
     """The dual's rows, as (right side, the primal variable's solution), and its columns, for each criterion."""
 
     def __init__(self, result: ConstrainedSolution) -> None:
-        self.result, self.setting, self.aim = result, result.setting, result.certificate.aim
+        self.result, self.setting, self.aim = result, result.setting, result.aim
         self.model, self.start, self.named = self.setting.model, self.setting.start, result.mdp.numbered
         self.name, self.going = self.named.state_name, [s for s, own in enumerate(self.model) if own]
         self.rewards, *self.costs = map(self.setting.table, [self.aim.name, *(x.name for x in result.limits)])

@@ -105,13 +105,13 @@ class Setting:
         self.actions = [kept if s in reached else [] for s, kept in enumerate(safe)]
 
     def refuse_giving_up(self, aims: Sequence[Aim], v: Vector) -> None:
-        """For a goal, a policy might also wait for ever where that spends nothing. It mustn't beat the bound v so."""
+        """For a goal, a policy might also wait for ever where that spends nothing. Refuse if that may beat v."""
         import numpy as np
 
         from exactdp.engine.graph.transitions import UNREACHED, Transitions
 
         graph, tables = Transitions(self.mdp), [self.recast.tables[name] for name, less in aims if name and less]
-        free = ~graph.mask(self.recast.ends)[graph.owner]
+        free = ~graph.mask(self.recast.ends)[graph.owner]  # a reward that is ever negative may be spent for ever
         for signs in (np.sign([x.numerator for own in table for x in own]) for table in tables):
             free &= (signs == 0) | (signs < 0).any()
         rank, _ = graph.attractor(np.bincount(graph.owner[free], minlength=graph.size) == 0, free, every=True)

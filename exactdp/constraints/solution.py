@@ -52,9 +52,13 @@ class ConstrainedCertificate(NamedTuple):
     bound: Bound
     lottery: tuple[Ticket, ...]
 
-    def checked(self, mdp: MDP) -> "ConstrainedSolution":
+    def checked(self, mdp: MDP, unique: Sequence[str] = ()) -> "ConstrainedSolution":
         """The solution, if the kernel accepts it."""
-        return ConstrainedSolution(mdp, self)
+        if self.aim.name is None:
+            self.criterion.require_fit(mdp)
+        for name in (name for name, *_ in (self.aim, *self.limits) if name is not None):
+            require_named(mdp, name)
+        return ConstrainedSolution(Setting(mdp, self.criterion, checked_start(mdp, self.initial)), self, unique)
 
 
 def _claim(setting: Setting, c: ConstrainedCertificate) -> constrained.Claim:
@@ -78,44 +82,30 @@ class ConstrainedSolution(Optimum, Displayable):
     mdp: MDP
     certificate: ConstrainedCertificate
     criterion: Criterion
+    aim: Aim
     limits: tuple[Limit, ...]
     initial: Mapping[State, Fraction] | None  # None if the answer is the same from every start
     setting: Setting
-    _unique: frozenset[str]  # which of "prices" and "policy" the search found to have no other right answer
+    _unique: Sequence[str]  # which of "prices" and "policy" the search found to have no other right answer
 
-    def __init__(
-        self,
-        mdp: MDP,
-        certificate: ConstrainedCertificate,
-        unique: frozenset[str] = frozenset(),
-        setting: Setting | None = None,
-    ) -> None:
-        """A ``setting`` for the same question saves making it again."""
-        criterion, start = certificate.criterion, checked_start(mdp, certificate.initial)
-        if certificate.aim.name is None:
-            criterion.require_fit(mdp)
-        if setting is None or (setting.mdp, setting.criterion, setting.given) != (mdp, criterion, start):
-            setting = Setting(mdp, criterion, start)
-        for name in (name for name, *_ in (certificate.aim, *certificate.limits) if name is not None):
-            require_named(mdp, name)
-        certificate = certificate._replace(initial=start, limits=tuple(certificate.limits))
-        super().__init__(setting.recast, certificate.aim, certificate.limits, _claim(setting, certificate))
-        vars(self).update(mdp=mdp, certificate=certificate, criterion=criterion, limits=certificate.limits)
-        vars(self).update(initial=named_start(mdp, start), setting=setting, _unique=unique)
+    def __init__(self, setting: Setting, certificate: ConstrainedCertificate, unique: Sequence[str] = ()) -> None:
+        """The question and the start are the setting's."""
+        c = certificate._replace(criterion=setting.criterion, initial=setting.given)
+        super().__init__(setting.recast, c.aim, c.limits, _claim(setting, c))
+        vars(self).update(mdp=setting.mdp, certificate=c, criterion=c.criterion, setting=setting, _unique=unique)
+        vars(self).update(initial=named_start(setting.mdp, c.initial))
 
     @cached_property
     def plan(self) -> Plan:
         """With a horizon, the chance of each action at each step, in the order of play."""
         if self.criterion.horizon is None:
             raise InvalidArgument("only a horizon has a plan.", "Read policy.")
-        return Plan(map(self.drawing, self.claim.plan))
+        return Plan(policy for _, policy in self.policies)
 
-    @cached_property
+    @property
     def lottery(self) -> Sequence[tuple[Fraction, ByAction]]:
         """Policies with their chances, of which one is drawn at the start. Only an average may need more than one."""
-        if self.criterion.horizon is not None:
-            return ((Fraction(1), self.plan[0] if self.plan else FrozenMap()),)
-        return tuple([(to_fraction(each.chance), self.drawing(each.policy)) for each in self.claim.lottery])
+        return self.policies if self.criterion.horizon is None else self.policies[:1] or ((Fraction(1), FrozenMap()),)
 
     @property
     def policy(self) -> ByAction:
@@ -132,7 +122,7 @@ class ConstrainedSolution(Optimum, Displayable):
 
     def optimum(self, most: int = 8, limits: str | None = None) -> str:
         """The whole question, such as "minimum average cost per step, with repairs at most 0.08, from any start"."""
-        aim, words = self.certificate.aim, [self.criterion.optimum(self.mdp, most)]
+        aim, words = self.aim, [self.criterion.optimum(self.mdp, most)]
         if aim.name is not None and not self.criterion.counts_rewards:
             quantity = self.criterion.quantity(self.mdp, most)
             words = [f"{'minimum' if aim.minimize else 'maximum'} expected {aim.name}, in the runs for the {quantity}"]
@@ -163,19 +153,19 @@ class ConstrainedSolution(Optimum, Displayable):
     def _earned(self, policy: Policy, may_be_rounded: bool) -> tuple[Value, bool]:
         """A policy's value, and whether it keeps the limits. Ours, with its chances rounded, may stand for ours."""
         (_, own, _), *others = self.certificate.lottery
+        start = {s: to_fraction(self.setting.start[s]) for s in self.setting.origins}
         visited = (s for s in policy if any(self.visits[s]) or self.criterion.has_bias)
         if may_be_rounded and not others and all(_is_rounded(policy[s], Policy(own)[s]) for s in visited):
             return self.value, True
 
         def total(name: str | None) -> Value:
-            start = {s: to_fraction(self.setting.start[s]) for s in self.setting.origins}
             return follow(self.mdp.replace(reward=name), self.criterion, policy).mean(start)
 
         kept = all(limit.aim.sign * (total(limit.name) - limit.bound) >= 0 for limit in self.limits)
-        return total(self.certificate.aim.name), kept
+        return total(self.aim.name), kept
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return ConstrainedSolution, (self.mdp, self.certificate, self._unique)
+        return ConstrainedCertificate.checked, (self.certificate, self.mdp, self._unique)
 
     def __repr__(self) -> str:
         return f"<ConstrainedSolution with value {with_decimal(self.value)} and totals {self.totals!r}>"
@@ -193,9 +183,8 @@ class Infeasible(InvalidArgument):
     def __init__(self, limit: Limit, closest: ConstrainedSolution) -> None:
         if not closest.rules_out(limit):
             raise Rejected("what the certificate proves doesn't rule its limits out.", "It was altered.")
-        binding = [str(other) for other, price in zip(closest.limits, closest.claim.prices) if price]
-        which = "policy" + " that is sure to end" * closest.setting.ends
-        beside = f" beside {' and '.join(binding)}" if binding else ""
+        binding = " and ".join(str(other) for other, price in zip(closest.limits, closest.claim.prices) if price)
+        which, beside = "policy" + " that is sure to end" * closest.setting.ends, binding and f" beside {binding}"
         nearest = f"The {'least' if limit.at_most else 'most'} that it can be is {with_decimal(closest.value)}."
         fix = "Loosen that limit, or another." if binding else "Loosen that limit."
         super().__init__(f"no {which} keeps {limit}{beside}. {nearest}", fix)

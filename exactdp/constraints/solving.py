@@ -55,7 +55,7 @@ def certified(
         setting.refuse_giving_up([aim, *(limit.aim for limit in limits)], bound.vectors[0])
     certificate = ConstrainedCertificate(setting.criterion, setting.given, aim, tuple(limits), prices, bound, lottery)
     try:
-        return ConstrainedSolution(setting.mdp, certificate, frozenset(unique), setting)
+        return ConstrainedSolution(setting, certificate, unique)
     except Rejected:
         if setting.given is None:
             cause = "the model has several recurrent classes, so the answer may depend on where it starts."

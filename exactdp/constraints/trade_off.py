@@ -83,13 +83,13 @@ class TradeOff(Displayable):
 
 
 def _joins_up(tightest: ConstrainedSolution, solutions: Sequence[ConstrainedSolution]) -> bool:
-    mdp, aim = tightest.mdp, tightest.certificate.aim
+    mdp, aim = tightest.mdp, tightest.aim
     asked = (mdp, tightest.criterion, tightest.initial, None, [aim])
     for x in solutions:
-        if (x.mdp, x.criterion, x.initial, x.certificate.aim.name, [limit.aim for limit in x.limits]) != asked:
+        if (x.mdp, x.criterion, x.initial, x.aim.name, [limit.aim for limit in x.limits]) != asked:
             return False
     sign = Aim(None, mdp.minimize).sign
-    points = [(-aim.sign * x.limits[0].bound, sign * x.value, x.certificate.prices[0]) for x in solutions]
+    points = [(-aim.sign * x.limits[0].bound, sign * x.value, x.claim.prices[0]) for x in solutions]
     return (
         bool(solutions)
         and not tightest.limits

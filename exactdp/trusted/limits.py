@@ -103,26 +103,26 @@ class Optimum:
     claim: Claim
     visits: Table  # times ``claim.e``
     value: Fraction
-    _aim: Aim
-    _limits: tuple[Limit, ...]
+    aim: Aim
+    limits: Sequence[Limit]
 
     def __init__(self, recast: Recast, aim: Aim, limits: Sequence[Limit], claim: Claim) -> None:
-        problem, claim = recast.problem(aim, limits), _sealed(claim)
+        problem, claim, is_own = recast.problem(aim, limits), _sealed(claim), aim[0] is None
         network = Process(constrained.walked(problem, claim)).network
         try:
             accepted, visits, value = constrained.check(network, problem, claim)
             accepted = accepted and (recast.has_start or constrained.forgets_its_start(problem, claim))
         except IndexError:
             accepted = False
-        require(accepted and (aim[0] is not None or aim[1] == recast.question.minimize))
+        require(accepted and (not is_own or problem.minimize == recast.question.minimize))
         vars(self).update(recast=recast, problem=problem, claim=claim, visits=tuple(map(tuple, visits)))
-        value = to_fraction(mpq(value) / claim.e + (recast.at_once if aim[0] is None else 0))
-        vars(self).update(value=value, _aim=aim, _limits=tuple(limits))
+        value = mpq(value) / claim.e + (recast.at_once if is_own else 0)
+        vars(self).update(aim=aim, limits=tuple(limits), value=to_fraction(value))
 
     def rules_out(self, limit: Limit) -> bool:
         """Does this optimum fall short of a limit on its own reward? Then no policy keeps that beside the others."""
         name, at_most, bound = limit
-        return self._aim == (name, at_most) and signed(at_most, self.value) < signed(at_most, bound)
+        return self.aim == (name, at_most) and signed(at_most, self.value) < signed(at_most, bound)
 
     @cached_property
     def totals(self) -> Mapping[str, Fraction]:
@@ -135,7 +135,7 @@ class Optimum:
     def prices(self) -> Mapping[str, Fraction]:
         """What each unit of slack in a limit is worth at most: its Lagrange multiplier, which is never negative."""
         net: dict[str, Rational] = {}
-        for (name, at_most, _), price in zip(self._limits, self.claim.prices):
+        for (name, at_most, _), price in zip(self.limits, self.claim.prices):
             net[name] = net.get(name, 0) + signed(at_most, price)
         return self.recast.named.mapping((name, abs(to_fraction(price))) for name, price in net.items())
 
@@ -144,12 +144,18 @@ class Optimum:
         """The expected discounted number of times that each action is taken, or its frequency per unit of time."""
         return self._by_action(self.recast.per_time([[mpq(x) / self.claim.e for x in own] for own in self.visits]))
 
-    def drawing(self, chances: RandomPolicy) -> ByAction:
-        """One of the claim's policies, by name. Where the task has ended, it takes the first action."""
+    @cached_property
+    def policies(self) -> Sequence[tuple[Fraction, ByAction]]:
+        """The policy of each step up to a horizon, or else each of the lottery's, with its chance."""
+        c, is_plan = self.claim, constrained.is_finite(self.problem.kind)
+        pairs = [(1, policy) for policy in c.plan] if is_plan else [(x.chance, x.policy) for x in c.lottery]
+        return tuple([(to_fraction(chance), self._named(policy)) for chance, policy in pairs])
+
+    def _named(self, policy: RandomPolicy) -> ByAction:
+        """Where the task has ended, it takes the first action."""
         recast = self.recast
-        if recast.times:
-            chances = weighted(chances, recast.per_time([[1] * len(own) for own in recast.model]))
-        return self._by_action([own if actions else [1] for own, actions in zip(chances, recast.model)])
+        policy = weighted(policy, recast.per_time([[1] * len(own) for own in policy])) if recast.times else policy
+        return self._by_action([own if actions else [1] for own, actions in zip(policy, recast.model)])
 
     def _by_action(self, table: Table) -> ByAction:
         """The entries that a row lacks are 0."""

@@ -108,4 +108,4 @@ def test_the_kernel_checks_what_the_search_leaves_out():
     faulty = Setting(mdp, best.criterion, best.certificate.initial)
     faulty.inside, faulty.lost = short.setting.inside, short.setting.lost
     with pytest.raises(Rejected):
-        ConstrainedSolution(mdp, short.certificate, setting=faulty)
+        ConstrainedSolution(faulty, short.certificate)
