@@ -19,11 +19,11 @@ import pytest
 import typer
 
 import exactdp
-from exactdp.cli import app
+from exactdp.cli import application
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-COMMANDS = typer.main.get_command(app).commands
+COMMANDS = typer.main.get_command(application()).commands
 OPTIONS = [p for command in COMMANDS.values() for p in command.params if p.opts[0].startswith("-")]
 
 FENCE = re.compile(r"^(?P<fence> *`{3,})(?P<info>[^`\n]*)\n(?P<body>.*?)^(?P=fence)$", re.MULTILINE | re.DOTALL)

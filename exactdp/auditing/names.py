@@ -8,8 +8,8 @@ from unicodedata import normalize
 
 from exactdp.auditing.cells import MAX_TYPED, last_side
 from exactdp.errors import InvalidArgument, quoted
-from exactdp.formats.sheets import heading
 from exactdp.model.names import Names
+from exactdp.model.spelling import heading
 
 SYNONYMS = {
     "state": "s states",
@@ -60,6 +60,10 @@ class TypedNames(Names):
     def typed_state(self, text: str) -> int | None:
         """A state's number, or None."""
         return _only(self._folded_states.get(folded_name(text), ())) if (s := self.find_state(text)) is None else s
+
+    def states_among(self, cells: Sequence[str]) -> list[str]:
+        """The cells that name states."""
+        return [cell for cell in cells if self.typed_state(cell) is not None]
 
     def state_in(self, text: str) -> int:
         """A state's number."""

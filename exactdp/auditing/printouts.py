@@ -9,7 +9,8 @@ from exactdp.auditing.figures import parse_figure, read_figures
 from exactdp.auditing.names import ALIASES, PARTS, TypedNames, folded_name
 from exactdp.auditing.tables import SHAPE, add_sheet, pass_over
 from exactdp.errors import InvalidArgument, quoted
-from exactdp.formats.sheets import MAX_TITLE_ROWS, Sheet, cut_line, heading
+from exactdp.formats.sheets import MAX_TITLE_ROWS, Sheet, cut_line
+from exactdp.model.spelling import heading
 
 _WORD = re.compile(r"[^\s,;\[\]()]+")
 _WRAPPERS = re.compile(r"\b(?:array|tensor|np\.\w+)\(|,\s*dtype=[\w.]+")

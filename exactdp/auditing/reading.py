@@ -15,11 +15,12 @@ from exactdp.auditing.tables import SHAPE, add_table, find_answer_table, pass_ov
 from exactdp.errors import ExactDPError, InvalidArgument, error_context, quoted
 from exactdp.formats.documents import parse_json, parse_yaml
 from exactdp.formats.files import FilePath, as_argument, kind_of
-from exactdp.formats.sheets import Cells, heading, load_cells, record_cells
+from exactdp.formats.sheets import Cells, load_cells, record_cells
 from exactdp.memory import gc_paused
 from exactdp.model import MDP
 from exactdp.model.names import is_listing
 from exactdp.model.policies import UNIFORM, Plan, Policy
+from exactdp.model.spelling import heading
 
 _YAML_LINE = re.compile(r"^[^\n,;\t]*:(\s|$)|^\s*- ", re.MULTILINE)
 # Markdown's fence, its rule under a table's header, and the last line of a pandas Series

@@ -1,6 +1,5 @@
 """An answer for a result other than an optimum, from a file or a command line, as that result's parts."""
 
-import re
 from collections.abc import Iterable
 from itertools import islice
 from typing import Any
@@ -11,9 +10,10 @@ from exactdp.auditing.reading import PARSERS, load_answers
 from exactdp.document.figures import Figures
 from exactdp.errors import error_context
 from exactdp.formats.files import FilePath, as_argument, kind_of
-from exactdp.formats.sheets import find_table, heading, load_cells
+from exactdp.formats.sheets import find_table, load_cells
 from exactdp.model import MDP
 from exactdp.model.names import is_listing, items_of
+from exactdp.model.spelling import heading
 
 Parts = dict[str, Any]
 
@@ -48,7 +48,7 @@ def load_parts(mdp: MDP, exact: Figures, path: FilePath) -> tuple[Parts, list[st
     with as_argument():
         cells, parse = load_cells(path), PARSERS.get(kind_of(path))
         with error_context(str(path)):
-            document = parse(cells) if parse and isinstance(cells, str) else _columns(exact, cells)
+            document = parse(cells) if parse and isinstance(cells, str) else _columns(mdp, exact, cells)
     named = {key: _part_named(exact, key) for key in document} if isinstance(document, dict) else {}
     if not any(named.values()):
         return parts_of(answers := load_answers(mdp, path), exact), answers.notes
@@ -57,10 +57,14 @@ def load_parts(mdp: MDP, exact: Figures, path: FilePath) -> tuple[Parts, list[st
     return {part: document[key] for key, part in named.items() if part}, notes
 
 
-def _columns(exact: Figures, cells: Any) -> Parts:
+def _columns(mdp: MDP, exact: Figures, cells: Any) -> Parts:
     """Each column of a table, by state and by any action."""
     table = find_table(cells, lambda row: "state" in map(heading, row) and any(_part_named(exact, x) for x in row))
-    columns = dict(table.sheet(list(map(heading, table.header))).columns) if table else {"state": []}
+    if not table:
+        return {}
+    sheet = table.sheet(list(map(heading, table.header)))
+    states = TypedNames(mdp).states_among(sheet.columns["state"])
+    columns = dict(sheet.without_margins(["state", "action"], states)[0].columns)
     keys = list(zip(columns.pop("state"), *([columns.pop("action")] if "action" in columns else [])))
     return {title: _nested(zip(keys, column)) for title, column in columns.items()}
 
@@ -82,21 +86,18 @@ def parts_of(answers: Answers, exact: Figures) -> Parts:
     return parts | ({"policy": answers.policy} if answers.policy and "policy" in offered(exact) else {})
 
 
-def read_assignments(mdp: MDP, exact: Figures, texts: Iterable[str]) -> Parts:
+def read_assignments(mdp: MDP, exact: Figures, items: Iterable[str]) -> Parts:
     """Parts from a command line: a list, ``STATE=X``, ``STATE,ACTION=X``, ``PART=X`` or ``PART:NAME=X``."""
     names, whole, cells = TypedNames(mdp), Parts(), dict[str, list[Any]]()
-    for text in texts:
-        if "=" not in text:
-            whole[part_like(exact, "," in text)] = text.split(",") if "," in text else text
-            continue
-        several = re.fullmatch(r"[^=]+=[^,=]+(,[^=]+=[^,=]+)+", text) and text.rpartition("=")[0] not in names
-        for item in re.findall(r"(?:^|,)([^=]+=[^,=]+)", text) if several else [text]:
-            key, _, cell = item.rpartition("=")
-            part, _, name = key.partition(":")
-            if key in names or part not in offered(exact):
-                part, name = part_like(exact, 1 if key in names or "," not in key else 2), key
-            if name:
-                cells.setdefault(part, []).append(((name,) if name in names else tuple(name.rsplit(",", 1)), cell))
-            else:
-                whole[part] = cell
+    for item in items:
+        key, equals, cell = item.rpartition("=")
+        part, _, name = key.partition(":")
+        if key in names or part not in offered(exact):
+            part, name = part_like(exact, 1 if key in names or "," not in key else 2), key
+        if not equals:
+            whole[part_like(exact, "," in item)] = item.split(",") if "," in item else item
+        elif name:
+            cells.setdefault(part, []).append(((name,) if name in names else tuple(name.rsplit(",", 1)), cell))
+        else:
+            whole[part] = cell
     return whole | {part: _nested(own) for part, own in cells.items()}

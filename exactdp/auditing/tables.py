@@ -8,8 +8,9 @@ from exactdp.auditing.answers import Answers
 from exactdp.auditing.figures import BLANKS, parse_figure, read_figures
 from exactdp.auditing.names import ALIASES, FIGURES, PARTS, Label, TypedNames
 from exactdp.errors import ExactDPError, InvalidArgument, closest, quoted
-from exactdp.formats.sheets import INDEX_COLUMN, Cells, Sheet, Table, find_table, heading
+from exactdp.formats.sheets import INDEX_COLUMN, Cells, Sheet, Table, find_table
 from exactdp.model.draft import PAYOFF
+from exactdp.model.spelling import heading
 
 SHAPE = "Give values, q_values or a policy by state, or a table with the columns state and value, q_value or action."
 
@@ -70,8 +71,12 @@ def find_answer_table(names: TypedNames, cells: Cells) -> Table | None:
         acting = next(iter(names.mdp.numbered.acting.values()), 0)
         return len(row) > 1 and all(row[1:]) and is_words(row) and names.find_action(acting, row[0]) is None
 
+    def has_states(row: list[str]) -> bool:
+        return "state" in map(heading, row) and len(row) > 1 and is_known(row)
+
     if table := find_table(cells, lambda row: len(row) > 1 and (is_known(row) or names_entries(row))):
-        return table
+        is_title = not any(table.header[1:])  # such as "Values," above the real header
+        return (find_table(cells, has_states) if is_title else None) or table
     table = find_table(cells, is_other) if not isinstance(cells, str) or ":" not in cells else None
     return table if table and any(_are_states(names, own) for own in zip(*filter(any, table.rows))) else None
 
@@ -236,8 +241,10 @@ def add_sheet(answers: Answers, sheet: Sheet) -> None:
                 raise InvalidArgument("the table names no states.", "Add the column 'state'.")
             answers.add(part, columns[part])
         return
+    sheet, notes = sheet.without_margins(["state", "policy"], answers.names.states_among(columns["state"]))
+    answers.notes += notes
     cells: dict[Label, tuple[int, str]] = {}
-    for k, row in enumerate(zip(*columns.values())):
+    for k, row in enumerate(zip(*sheet.columns.values())):
         try:
             for label, cell in cells_in(answers, dict(zip(columns, row))):
                 before, earlier = cells.get(label, (k, ""))

@@ -5,26 +5,13 @@ import gc
 import re
 import sys
 from collections.abc import Sequence
-from copy import copy
+from importlib import import_module
 from typing import Annotated, Any, NoReturn
 
 import typer
 from typer.core import TyperArgument, TyperCommand
 
 from exactdp import __version__
-from exactdp.cli import (
-    auditing,
-    chains,
-    fuzzing,
-    grading,
-    learning,
-    models,
-    query,
-    sensitivity,
-    solving,
-    steps,
-    verifying,
-)
 from exactdp.cli.options import ungrouped
 from exactdp.cli.output import BAD_INPUT, WRONG, OutputClosed, say, use_utf8, write
 from exactdp.cli.waiting import progress_on_terminal
@@ -33,13 +20,23 @@ from exactdp.errors import ExactDPError, Rejected
 _INTERNAL_FAULT = 3
 _CLOSED_PIPE = 141  # what a shell reports for any program whose reader has gone
 
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+_COMMANDS = {  # and their modules
+    "solve": "solving",
+    "evaluate": "solving",
+    "chain": "chains",
+    "trade-off": "chains",
+    "query": "query",
+    "verify": "verifying",
+    "steps": "steps",
+    "learn": "learning",
+    "estimate": "learning",
+    "audit": "auditing",
+    "grade": "grading",
+    "fuzz": "fuzzing",
+    "sensitivity": "sensitivity",
+    "show": "models",
+    "examples": "models",
+}
 
 
 class _Command(TyperCommand):
@@ -58,7 +55,6 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _exactdp(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
 ) -> None:
@@ -71,38 +67,26 @@ def _exactdp(
     """
 
 
-for _command in (
-    solving.solve,
-    solving.evaluate,
-    chains.chain,
-    chains.trade_off,
-    query.query,
-    verifying.verify,
-    steps.steps,
-    learning.learn,
-    learning.estimate,
-    auditing.audit,
-    grading.grade,
-    fuzzing.fuzz,
-    sensitivity.sensitivity,
-    models.show,
-    models.examples,
-):
-    app.command(cls=_Command)(ungrouped(_command))
-
-
-def _narrowed(arguments: Sequence[str]) -> typer.Typer:
-    """The app with only the command that is called. Typer prepares every option it has, which a small job notices."""
-    called = [x for x in app.registered_commands if x.callback and [x.callback.__name__] == list(arguments[:1])]
-    narrowed = copy(app)
-    narrowed.registered_commands = called or app.registered_commands
-    return narrowed
+def application(arguments: Sequence[str] = ()) -> typer.Typer:
+    """Only the command that is called, or else all. Typer prepares every option it has, which a small job notices."""
+    app = typer.Typer(
+        callback=_exactdp,
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name in _COMMANDS.keys() & arguments[:1] or _COMMANDS:
+        command = getattr(import_module(f"exactdp.cli.{_COMMANDS[name]}"), name.replace("-", "_"))
+        app.command(cls=_Command)(ungrouped(command))
+    return app
 
 
 def _status(arguments: Sequence[str] | None) -> int:
     try:
         with progress_on_terminal():
-            _narrowed(sys.argv[1:] if arguments is None else arguments)(arguments, prog_name="exactdp")
+            application(sys.argv[1:] if arguments is None else arguments)(arguments, prog_name="exactdp")
     except SystemExit as end:  # how Typer ends every command, with 130 after Ctrl-C
         return int(end.code or 0)
     except OutputClosed:

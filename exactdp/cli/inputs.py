@@ -20,7 +20,7 @@ def _split(text: str, separator: str, is_known: Callable[[str], bool]) -> tuple[
     return next((pair for pair in halves if is_known(pair[0])), halves[0])
 
 
-def _items(texts: Iterable[str], is_known: Callable[[str], bool]) -> Iterator[str]:
+def taken_apart(texts: Iterable[str], is_known: Callable[[str], bool]) -> Iterator[str]:
     """Take a=1,b=2 apart, unless "a=1,b" is itself a name."""
     for text in texts:
         parts = re.findall(r"(?:^|,)([^=]+=[^,=]+)", text)
@@ -37,7 +37,7 @@ def assignments(
     {'a': '1', 'b': '2', 'c': '1/3'}
     """
     found: dict[str, str] = {}
-    for text in _items(texts or (), is_known):
+    for text in taken_apart(texts or (), is_known):
         name, value = _split(text, "=", is_known) if "=" in text else ("", "")
         if not (name and value):
             raise InvalidArgument(f"found {quoted(text)}.", f"Write it as {form}.", place=flag)
@@ -154,7 +154,7 @@ def _one_policy(mdp: MDP, flag: str, texts: Sequence[str]) -> dict[State, Any]:
     def is_known(key: str) -> bool:
         return key in mdp.numbered.positions or _is_pair(mdp, key)
 
-    for text in _items(texts, is_known):
+    for text in taken_apart(texts, is_known):
         if "=" not in text or os.path.isfile(text):
             found |= _whole_policy(mdp, flag, text)
         elif (key := _split(text, "=", is_known)[0]) not in mdp.numbered.positions and "," in key:

@@ -11,6 +11,7 @@ from exactdp.cli.options import Text, Texts, option
 from exactdp.cli.output import WRONG, Output
 from exactdp.errors import error_context
 from exactdp.model import MDP
+from exactdp.model.names import Names
 
 Tolerance = Annotated[
     Text, option("--tolerance", "X", "The largest error that a figure may have. 0 demands exactness.")
@@ -79,7 +80,8 @@ class AuditOptions(NamedTuple):
         files = [text for text in self.audit if os.path.isfile(text)]
         options.at_most_one(**{f"audit {path}": True for path in files})
         with error_context("--audit"):
-            parts = read_assignments(result.mdp, result.figures(), [text for text in self.audit if text not in files])
+            items = inputs.taken_apart((x for x in self.audit if x not in files), Names(result.mdp).__contains__)
+            parts = read_assignments(result.mdp, result.figures(), items)
         conclude(audit_result(result, Path(files[0]) if files else None, parts | precision), output)
 
 

@@ -47,13 +47,13 @@ def _transitions(mdp: MDP, texts: Sequence[str]) -> list[Sequence[Any]]:
 
 
 def _transition_file(path: str) -> list[Sequence[str]]:
-    from exactdp.formats.files import read_text
-    from exactdp.formats.sheets import read_sheet
+    from exactdp.formats.headings import KEYS, usual_name
+    from exactdp.formats.sheets import load_cells, read_sheet
 
     with error_context("--transitions"):
-        text = read_text(path)
+        cells = load_cells(path)
     with error_context(path):
-        sheet = read_sheet(text, ["state", "action", "next_state"])
+        sheet = read_sheet(cells, KEYS, usual_name)
         rewards = sheet.numbers("reward") if "reward" in sheet.columns else []
         return list(zip(sheet.columns["state"], sheet.columns["action"], *rewards, sheet.columns["next_state"]))
 

@@ -11,7 +11,7 @@ from exactdp.formats.contents import Contents, Line, draft_of
 from exactdp.formats.numbering import announced_count, read_index
 from exactdp.formats.refusals import check_scope, out_of_scope
 from exactdp.formats.source import Source
-from exactdp.numbers import parse_number
+from exactdp.numbers.reading import is_zero
 
 MAX_ENTRIES = 10_000_000  # that wildcards and words such as 'uniform' may stand for
 
@@ -101,7 +101,7 @@ class _Tables:
             return self.start
         if words in (["uniform"], ["reset"]):  # with no start given, any state is as likely to be it
             return dict.fromkeys(range(size), f"1/{size}")
-        return {t: p for t, p in enumerate(_numbers(words, size)) if not _is_zero(p)}
+        return {t: p for t, p in enumerate(_numbers(words, size)) if not is_zero(p)}
 
     def read_start(self, keyword: str, words: list[str]) -> None:
         if keyword == "start" and (len(words) != 1 or words == ["uniform"] or "." in words[0]):
@@ -122,7 +122,7 @@ class _Tables:
             return
         self.spend(len(actions) * len(states))
         if keys[2:]:
-            rows = [{} if _is_zero(*_numbers(words, 1)) else dict.fromkeys(range(size), words[0])] * len(states)
+            rows = [{} if is_zero(*_numbers(words, 1)) else dict.fromkeys(range(size), words[0])] * len(states)
         elif keys[1:] or words == ["uniform"]:
             rows = [self.row(words)] * len(states)
         elif words == ["identity"]:
@@ -154,17 +154,13 @@ class _Tables:
             own: dict[str, list[Line]] = {}
             for a, action in enumerate(self.actions.names):
                 row = sorted(self.chances.pop((a, s), {}).items())
-                own[action] = [(p, t, reward(a, s, t), line) for t, (p, line) in row if not _is_zero(p)]
+                own[action] = [(p, t, reward(a, s, t), line) for t, (p, line) in row if not is_zero(p)]
                 if not own[action]:
                     raise InvalidModel(
                         f"the action {quoted(action)} leads nowhere from the state {quoted(state)}.",
                         f"Give it outcomes, such as 'T: {action} : {state} : {state} 1' for staying there.",
                     )
             yield own
-
-
-def _is_zero(text: str) -> bool:
-    return not text.strip("0.eE+-") and parse_number(text) == 0
 
 
 def _preamble(statements: list[_Statement]) -> dict[str, list[str]]:

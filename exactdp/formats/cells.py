@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Collection
-from typing import Any, Self
 
 from exactdp.errors import InvalidModel, quoted
-from exactdp.numbers.reading import is_float, shortest_decimal
+from exactdp.formats.contents import FloatCell
+from exactdp.numbers.reading import is_float
 
 _FORMULA = re.compile(r"'*\s*[-=+@]|'*[\t\r]")
 _SIGNED_NUMBER = re.compile(r"[-+](?:inf|[0-9]+/[0-9]+|(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)|-")
@@ -14,17 +14,6 @@ _CURRENCY = re.compile(r"(?<![\w.,])[$€£¥]\s?|\s?[$€£¥]$")
 _BRACKETED = re.compile(r"\(\s*([0-9.,]+%?)\s*\)")
 _UNUSUAL = re.compile(r"[^-0-9.e\n]|\.[0-9]*\.|-(?<=[0-9]-)")  # in a list of plain decimals
 _GROUPED = re.compile(r"[-+−]?[1-9][0-9]{0,2}(?P<mark>[.,' ’\xa0\u202f])[0-9]{3}(?:(?P=mark)[0-9]{3})*(?P<rest>.*)")
-
-
-class FloatCell(str):
-    """The text of a cell that a workbook or a frame holds as a float, whose decimal point is beyond doubt."""
-
-    number: Any
-
-    def __new__(cls, number: Any) -> Self:
-        cell = super().__new__(cls, shortest_decimal(number))
-        cell.number = number
-        return cell
 
 
 def cell_text(value: object) -> str:
@@ -36,11 +25,6 @@ def cell_text(value: object) -> str:
     if is_float(value):
         return FloatCell(value)
     return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
-
-
-def float_or_text(cell: object) -> object:
-    """The float behind a cell, if there is one. Floats and text are read by different rules."""
-    return cell.number if isinstance(cell, FloatCell) else cell
 
 
 def escape_cell(text: str) -> str:

@@ -9,10 +9,11 @@ from exactdp.formats.headings import missing_column
 from exactdp.formats.layouts import UNREAD, unread
 from exactdp.formats.refusals import out_of_scope, scope_of
 from exactdp.formats.settings import MEANINGFUL, TRUTHS
-from exactdp.formats.sheets import Sheet, heading
+from exactdp.formats.sheets import Sheet
 from exactdp.formats.source import Source
 from exactdp.model import STEP
 from exactdp.model.numbered import NO_REWARD
+from exactdp.model.spelling import heading
 from exactdp.numbers import parse_number
 
 _INTERVAL = re.compile(r"[\[(][^,;]+[,;].+[\])]|.*[0-9]\s*(?:\.\.|±)\s*[0-9].*")

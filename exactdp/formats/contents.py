@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from exactdp.errors import InvalidArgument, InvalidModel, UnknownName, error_context, quoted, suggestion
 from exactdp.formats.source import Source
@@ -13,12 +13,29 @@ from exactdp.model.mdp import discount_formula, discount_rate_formula
 from exactdp.model.parameters import Formula
 from exactdp.model.stages import TimeVarying
 from exactdp.numbers import Expression, to_decimal, to_text
+from exactdp.numbers.reading import shortest_decimal
 from exactdp.trusted.flat import Flat
 
 NAMED, NAMED_RATE = "reward:", "reward_rate:"  # in a table's heading, before the name of a named reward
 
 Outcome = tuple[str, int, str]  # probability, the next state's number, reward
 Line = tuple[Any, int, Any, int]  # the same as a file has them, and the line on which they stand
+
+
+class FloatCell(str):
+    """The text of a cell that a workbook or a frame holds as a float, whose decimal point is beyond doubt."""
+
+    number: Any
+
+    def __new__(cls, number: Any) -> Self:
+        cell = super().__new__(cls, shortest_decimal(number))
+        cell.number = number
+        return cell
+
+
+def float_or_text(cell: object) -> object:
+    """The float behind a cell, if there is one. Floats and text are read by different rules."""
+    return cell.number if isinstance(cell, FloatCell) else cell
 
 
 class Contents(NamedTuple):

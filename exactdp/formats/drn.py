@@ -1,7 +1,6 @@
 """The explicit format of the Storm model checker, for MDPs and Markov chains with fixed probabilities."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import cache
@@ -10,6 +9,7 @@ from typing import Any, NamedTuple
 
 from exactdp.errors import ExactDPError, InvalidModel, quoted
 from exactdp.formats.contents import Contents
+from exactdp.formats.numbering import distinct_names
 from exactdp.formats.printed import Printed, checked_reward
 from exactdp.formats.refusals import out_of_scope
 from exactdp.formats.source import Source
@@ -92,14 +92,6 @@ def _read_header(lines: list[str]) -> _Header:
     reward_models = _reward_models(fields.get("@reward_models", ""), islice(lines, k, k + 100))
     is_exact = "rational" in fields.get("@value_type", "").lower()
     return _Header(k, reward_models, _count(fields, "@nr_states"), choices, placeholders, is_exact)
-
-
-def distinct_names(names: tuple[str, ...]) -> tuple[str, ...]:
-    """Unnamed actions are called by their positions, and a repeated name has its position added."""
-    named = [str(a) if name == "__NOLABEL__" else name for a, name in enumerate(names)]
-    while len(counts := Counter(named)) < len(named):
-        named = [f"{name}#{a}" if counts[name] > 1 else name for a, name in enumerate(named)]
-    return tuple(named)
 
 
 class _Body:

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import groupby
@@ -10,29 +10,28 @@ from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from exactdp.errors import InvalidArgument, InvalidModel, error_context, quoted
-from exactdp.formats.cells import cell_text
+from exactdp.formats.dataframes import column_cells, frame_columns, values_by_text
 from exactdp.formats.files import FilePath, as_argument
+from exactdp.formats.headings import usual_name
 from exactdp.formats.settings import TRUTHS
-from exactdp.formats.sheets import Cells, load_cells, read_sheet, record_cells
+from exactdp.formats.sheets import Cells, load_cells, read_sheet
 from exactdp.memory import gc_paused
 from exactdp.model import END, STEP, ActionName, State
 from exactdp.model.arguments import read_list
-from exactdp.model.spelling import misspelt
+from exactdp.model.spelling import heading, misspelt
 from exactdp.numbers import read_number
 
 Episodes = Iterable[Iterable[object]] | FilePath  # lists of transitions, separate transitions, a file or a frame
 
 _FORM = "(state, action, reward, next_state)"
-_HEADINGS = {
+_NAMES = ("state", "action", "next_state", "next_action")
+_HEADINGS = {  # beside those of any table of transitions
     "episode": "ep episode_id episode_number trajectory trial",
-    "state": "s from current_state obs observation",
-    "action": "a",
-    "reward": "r rewards",
-    "next_state": "s_' s_′ state_' s_prime to next next_s nextstate new_state next_obs next_observation",
+    "state": "obs observation",
+    "next_state": "state_' s_prime next_s new_state next_obs next_observation",
     "next_action": "a_' a_prime next_a nextaction",
-    "done": "terminated terminal",
+    "terminated": "terminal",
 }
-_ALIASES = {alias: name for name, aliases in _HEADINGS.items() for alias in aliases.split()}
 
 
 class Move(NamedTuple):
@@ -72,13 +71,11 @@ def _moves(given: Any) -> Iterator[Move]:
         return _in_table(load_cells(given), str(given))
     if not hasattr(given, "iloc"):
         return _in_lists(given)
-    records = given.astype(object).where(given.notna(), None).rename(columns=str).to_dict("records")
-    own: Callable[[Any, Any], Any] = {
-        cell_text(x): x for record in records for x in record.values() if not isinstance(x, float)
-    }.get
+    columns = frame_columns(given)
+    own = values_by_text(x for name, values in columns if _name_of(str(name)) in _NAMES for x in values).get
     return (  # a frame's names keep their types
         Move(own(s, s), own(a, a), r, own(t, t), own(b, b), episode, place)
-        for s, a, r, t, b, episode, place in _in_table(record_cells(records), "the frame")
+        for s, a, r, t, b, episode, place in _in_table(column_cells(columns), "the frame")
     )
 
 
@@ -168,19 +165,26 @@ def _may_end_in_a_reward(part: object) -> bool:
     return isinstance(part, list | tuple) and len(part) == 3 and all(map(_is_number, part[1:]))
 
 
+def _name_of(cell: str) -> str:
+    return next((name for name, aliases in _HEADINGS.items() if heading(cell) in aliases.split()), usual_name(cell))
+
+
 def _in_table(cells: Cells, source: str) -> Iterator[Move]:
     """Without a column of next states, each is the state on the row below, and an episode's last row ends it."""
     with error_context(source):
-        sheet = read_sheet(cells, ["state", "reward"], _ALIASES)
+        sheet = read_sheet(cells, ["state", "reward"], _name_of)
+        states = sheet.columns["next_state" if "next_state" in sheet.columns and "action" in sheet.columns else "state"]
+        sheet = sheet.without_margins(["episode", *_NAMES], states)[0]
         (rewards,), columns, count = sheet.numbers("reward"), sheet.columns, len(sheet.lines)
-        for name in columns.keys() - _HEADINGS.keys():
-            if slip := misspelt([name], [known for known in _HEADINGS if known not in columns]):
+        known = [*_HEADINGS, "action", "reward", "done"]
+        for name in columns.keys() - known:
+            if slip := misspelt([name], [other for other in known if _name_of(other) not in columns]):
                 raise InvalidArgument(f"there is a column {quoted(sheet.headings[name])}.", f"Rename it {slip[1]!r}.")
-        if not columns.keys() & {"next_state", "episode", "done"}:
+        if not columns.keys() & {"next_state", "episode", "terminated"}:
             raise InvalidArgument("nothing says where the moves lead.", "Add a column 'next_state' or 'episode'.")
     names = _filled(columns.get("episode", [""] * count))
     blank, actions = [""] * count, columns.get("action", [STEP] * count)
-    rows = zip(columns["state"], actions, rewards, columns.get("next_action", blank), columns.get("done", blank))
+    rows = zip(columns["state"], actions, rewards, columns.get("next_action", blank), columns.get("terminated", blank))
     for k, (state, action, reward, next_action, done) in enumerate(rows):
         place = f"{source}: {sheet.place(k)}"
         if not (reward or "next_state" in columns or names[k] in names[k + 1 : k + 2]):

@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 
 from exactdp.errors import ExactDPError, InvalidModel, error_context, quoted
 from exactdp.formats.contents import Contents, Line, by_rates, draft_of
-from exactdp.formats.drn import distinct_names
 from exactdp.formats.files import beside, kind_of, read_text
-from exactdp.formats.numbering import announced_count, read_index
+from exactdp.formats.numbering import announced_count, distinct_names, read_index
 from exactdp.formats.printed import Printed, checked_reward
 from exactdp.formats.refusals import Scope, out_of_scope
 from exactdp.formats.source import Source

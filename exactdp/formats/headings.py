@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 
-from exactdp.errors import InvalidArgument, InvalidModel, UnknownName, quoted, suggestion
+from exactdp.errors import InvalidModel, UnknownName, quoted, suggestion
 from exactdp.formats.contents import NAMED, NAMED_RATE
-from exactdp.formats.sheets import heading, openings
-from exactdp.model.spelling import is_typo
+from exactdp.formats.sheets import openings
+from exactdp.model.spelling import heading, is_typo
 
 KEYS = ("state", "action", "next_state")
 
@@ -49,8 +49,6 @@ _NEXT_STATE = re.compile(
     r"(?:p_to|p_next|p|pr|prob|probability|to|next)(?:[ _.:=]+(.+)|\s*[(\[](.+)[)\]])", re.IGNORECASE
 )
 
-ROLES = tuple(_HEADINGS)
-
 
 @lru_cache(maxsize=1000)
 def _ranked_role(cell: str) -> tuple[str, int]:
@@ -61,14 +59,17 @@ def _ranked_role(cell: str) -> tuple[str, int]:
     return _RANKS.get(whole) or (_RANKS.get(first, ("", 0))[0], 2)
 
 
-def checked_columns(columns: object) -> dict[str, str]:
-    """The caller's ``columns``: for a role, or for reward:NAME, the heading that the file has."""
-    if not isinstance(columns, Mapping | None):
-        raise InvalidArgument(f"columns is {quoted(columns)}.", "Map roles to headings, like {'state': 'origin'}.")
-    for role in columns or ():
-        if role not in ROLES and not str(role).startswith((NAMED, NAMED_RATE)):
-            raise UnknownName(f"a column can't have the role {quoted(role)}.", suggestion(role, ROLES))
-    return {role: str(name).strip() for role, name in (columns or {}).items()}
+def check_roles(columns: Mapping[str, str]) -> None:
+    """The caller's ``columns`` give a heading for a role, or for reward:NAME."""
+    for role in columns:
+        if role not in _HEADINGS and not str(role).startswith((NAMED, NAMED_RATE)):
+            raise UnknownName(f"a column can't have the role {quoted(role)}.", suggestion(role, _HEADINGS))
+
+
+def usual_name(cell: str) -> str:
+    """The role for which this is a usual heading, or else the heading in its plain form."""
+    role, rank = _ranked_role(cell)
+    return role if role and rank == 0 else heading(cell)
 
 
 def position(header: Sequence[str], name: str) -> int | None:

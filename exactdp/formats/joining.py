@@ -1,16 +1,17 @@
 """Joining the rewards of a second table to a table of transitions."""
 
 from exactdp.errors import ExactDPError, InvalidModel, quoted, suggestion
-from exactdp.formats.cells import float_or_text
-from exactdp.formats.contents import NAMED
+from exactdp.formats.contents import NAMED, float_or_text
 from exactdp.formats.headings import KEYS, roles
 from exactdp.formats.layouts import named_sheet
 from exactdp.formats.sheets import Cells, Sheet, find_table
 from exactdp.formats.source import Source
 from exactdp.model.parameters import declare
+from exactdp.model.spelling import heading
 from exactdp.numbers import parse_number
 
 _FOR = "for:"  # before the action whose rewards a column holds
+_REMARKS = ("comments", "description", "note", "notes", "remark", "remarks")  # another column may be a key
 
 
 def with_reward_table(sheet: Sheet, cells: Cells, source: Source) -> tuple[Sheet, list[str]]:
@@ -36,7 +37,11 @@ def with_reward_table(sheet: Sheet, cells: Cells, source: Source) -> tuple[Sheet
             "it has no header for rewards.",
             "Begin it with state,action,reward, or name its columns with --column ROLE=NAME.",
         )
-    given = named_sheet(table, names(table.header))
+    found = [x or "comment" * (heading(cell) in _REMARKS) for cell, x in zip(table.header, names(table.header))]
+    known = {*sheet.columns["state"], *sheet.columns["next_state"], *actions}
+    given, notes = named_sheet(table, found).without_margins(KEYS, known)
+    if not given.lines:
+        raise InvalidModel("there are no rewards under the header.", "Add them.", table.place)
     if any(name.startswith(_FOR) for name in given.columns):
         given = _by_action(given)
     keys, rewards = [key for key in KEYS if key in given.columns], list(filter(_is_reward, given.columns))
@@ -53,7 +58,8 @@ def with_reward_table(sheet: Sheet, cells: Cells, source: Source) -> tuple[Sheet
     given.columns.update(zip(rewards, given.numbers(*rewards)))
     for column in map(given.columns.__getitem__, rewards):
         _check_numbers(column, given, source)
-    return _joined(sheet, given, keys, rewards)
+    joined, remarks = _joined(sheet, given, keys, rewards)
+    return joined, notes + remarks
 
 
 def _check_numbers(column: list[str], given: Sheet, source: Source) -> None:

@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
+from itertools import zip_longest
 
 from exactdp.errors import InvalidModel, UnknownName, error_context, quoted, suggestion
-from exactdp.formats.headings import KEYS, missing_column, next_state_of, position, roles
+from exactdp.formats.headings import KEYS, check_roles, missing_column, next_state_of, position, roles
 from exactdp.formats.refusals import check_scope, other_shape
-from exactdp.formats.sheets import INDEX_COLUMN, Cells, Sheet, Table, cut_line, find_table, heading, openings
+from exactdp.formats.sheets import INDEX_COLUMN, Cells, Sheet, Table, cut_line, find_table, openings
+from exactdp.model.spelling import heading
 from exactdp.numbers import parse_number
 
 UNREAD = "unread:"  # before the heading of a column that has no role
@@ -142,8 +144,21 @@ def _refuse_transposed(sheet: Sheet, by_row: Sequence[Sequence[str]]) -> None:
         raise InvalidModel("the columns sum to 1, and the rows don't.", "Transpose it, so that each row is a state.")
 
 
-def transitions(cells: Cells, columns: Mapping[str, str]) -> tuple[Table, Sheet]:
-    """The table, and its outcomes under the roles of their columns."""
+def _refuse_mismatch(sheet: Sheet, targets: Sequence[str]) -> None:
+    """If one state of a square matrix has two names, its column would be a terminal state."""
+    states = sheet.columns["state"]
+    differing = [k for k, (state, target) in enumerate(zip(states, targets)) if state != target]
+    if "action" not in sheet.columns and len(set(states)) == len(states) == len(targets) and len(differing) == 1:
+        (k,) = differing
+        raise InvalidModel(
+            f"this row is called {quoted(states[k])}, and its column {quoted(targets[k])}.",
+            "Give both one name or, if that column is a terminal state, add a row that holds only its name.",
+            sheet.place(k),
+        )
+
+
+def transitions(cells: Cells, columns: Mapping[str, str]) -> tuple[Table, Sheet, list[str]]:
+    """The table, its outcomes under the roles of their columns, and notes on the rows that are none."""
 
     def having(wanted: Sequence[str], count: int) -> Table | None:
         def is_header(header: list[str]) -> bool:
@@ -151,9 +166,13 @@ def transitions(cells: Cells, columns: Mapping[str, str]) -> tuple[Table, Sheet]
 
         return find_table(cells, is_header)
 
+    check_roles(columns)
     table = having(("state", "next_state", "probability"), 3) or having(KEYS, 3)
     if wide := None if table else _wide_table(cells, columns) or _square_table(cells):
-        return wide[0], _lengthened(named_sheet(*wide))
+        targets = [role.removeprefix(_TO) for role in wide[1] if role.startswith(_TO)]
+        sheet, notes = named_sheet(*wide).without_margins(KEYS, targets)
+        _refuse_mismatch(sheet, targets)
+        return wide[0], _lengthened(sheet), notes
     if not (table := table or having((*KEYS, "probability", "reward"), 2)):
         raise _unknown_shape(cells)
     found = roles(table.header, columns)
@@ -165,7 +184,10 @@ def transitions(cells: Cells, columns: Mapping[str, str]) -> tuple[Table, Sheet]
             if role not in found:
                 check_scope(table.header)
                 raise missing_column(role, [cell for cell, x in zip(table.header, found) if cell and not x])
-    return table, named_sheet(table, found)
+    sheet = named_sheet(table, found)
+    states, successors, chances = (sheet.columns.get(name, ()) for name in ("state", "next_state", "probability"))
+    declared = (state for state, p in zip_longest(states, chances) if not p)  # such a row may give a payoff
+    return table, *sheet.without_margins(KEYS, {*successors, *declared})
 
 
 def _unknown_shape(cells: Cells) -> InvalidModel:

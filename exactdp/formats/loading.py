@@ -7,9 +7,8 @@ from typing import Any
 from exactdp.errors import InvalidArgument, error_context, quoted
 from exactdp.formats.documents import json_text, yaml_text
 from exactdp.formats.files import FilePath, as_path, kind_of, read_bytes, write_text
-from exactdp.formats.headings import checked_columns
 from exactdp.formats.readers import reader_for
-from exactdp.formats.source import Source, checked_parameters
+from exactdp.formats.source import Source, checked_columns, checked_parameters
 from exactdp.memory import gc_paused
 from exactdp.model import MDP
 

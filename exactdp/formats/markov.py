@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from exactdp.errors import InvalidModel, UnknownName, quoted, suggestion
+from exactdp.errors import InvalidModel, UnknownName, error_context, quoted, suggestion
 from exactdp.model import MDP, STEP, State, Terminal
-from exactdp.model.mappings import by_label
+from exactdp.model.names import keyed_entries
 from exactdp.model.tables import without_overshoot
 
 
@@ -31,7 +31,10 @@ def chain(
             f"a chain is {{state: {{next_state: probability}}}}, not {quoted(table)}.",
             "Read a matrix with exactdp.from_arrays.",
         )
-    earned = _by_state(table, {} if rewards is None else by_label(rewards, table))
+    with error_context("rewards"):
+        earned = dict(keyed_entries({} if rewards is None else rewards, table, lambda state: state, table, {}))
+        for state in earned.keys() - table.keys():
+            raise UnknownName(f"the chain has no state {quoted(state)}.", suggestion(state, table))
     model: dict[State, Any] = {}
     for state, row in table.items():
         if not isinstance(row, Mapping):
@@ -42,13 +45,3 @@ def chain(
         else:
             model[state] = Terminal(earned[state]) if earned.get(state, 0) != 0 else {}
     return MDP(model, discount, initial=initial, parameters=parameters, labels=labels, normalize=normalize)
-
-
-def _by_state(table: Mapping[State, Any], rewards: Any) -> Mapping[State, Any]:
-    if isinstance(rewards, Mapping):
-        for state in rewards.keys() - table.keys():
-            raise UnknownName(f"the chain has no state {quoted(state)}.", suggestion(state, table), place="rewards")
-        return rewards
-    if isinstance(rewards, str) or not isinstance(rewards, Iterable) or len(listed := list(rewards)) != len(table):
-        raise InvalidModel(f"rewards is {quoted(rewards)}.", "Give {state: reward}, or a list with one for each state.")
-    return dict(zip(table, listed))

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from exactdp.formats.contents import Contents
 from exactdp.formats.files import kind_of
-from exactdp.formats.headings import has_full_header
 from exactdp.formats.source import Source
 
 _OPENING = 20_000  # the bytes in which a format must show itself
@@ -54,6 +53,8 @@ def reader_for(source: Source) -> Reader:
     for reader in READERS:
         if kind_of(source.path) in reader.suffixes:
             return reader
+    from exactdp.formats.headings import has_full_header
+
     # The patterns are ASCII, so the encoding plays no part.
     opening = source.data[:_OPENING].decode("ascii", "ignore").replace("\0", "").replace("\r", "\n")
     for reader in READERS:

@@ -5,9 +5,8 @@ from dataclasses import replace
 from itertools import accumulate
 
 from exactdp.errors import InvalidModel, error_context, quoted
-from exactdp.formats.cells import float_or_text
 from exactdp.formats.columns import check_kind_of_time, complete, in_usual_terms, read_numbers, settle_extras
-from exactdp.formats.contents import NAMED, NAMED_RATE, Contents, by_rates
+from exactdp.formats.contents import NAMED, NAMED_RATE, Contents, by_rates, float_or_text
 from exactdp.formats.endings import with_endings
 from exactdp.formats.joining import with_reward_table
 from exactdp.formats.layouts import transitions, unread
@@ -110,9 +109,9 @@ def _initial(sheet: Sheet, settings: list[Setting], states: Sequence[str]) -> ob
 
 def read_records(cells: Cells, source: Source) -> Contents:
     """States keep the order of their first rows. Those with none are terminal, and come last."""
-    table, sheet = transitions(cells, source.columns)
+    table, sheet, notes = transitions(cells, source.columns)
     fill_merged(sheet)
-    notes = settle_extras(sheet, source)
+    notes += settle_extras(sheet, source)
     if source.reward_file is not None:
         given = load_cells(source.reward_file)
         with error_context(str(source.reward_file)):

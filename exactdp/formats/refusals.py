@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from exactdp.errors import InvalidModel, quoted
-from exactdp.formats.sheets import heading
+from exactdp.model.spelling import heading
 
 Scope = Literal["game", "intervals", "observations"]
 

@@ -12,6 +12,7 @@ from exactdp.formats.sheets import Sheet
 from exactdp.model import ActionName
 from exactdp.model.draft import PAYOFF
 from exactdp.numbers import parse_number
+from exactdp.numbers.reading import is_zero
 
 Groups = dict[str, dict[ActionName, list[int]]]  # the rows of each state and action
 
@@ -84,7 +85,7 @@ def grouped(sheet: Sheet, ends: list[bool]) -> Groups:
             fix = "Complete it or, if its reward is for being in the state, add that to each other row's and remove it."
             raise InvalidModel(f"{found}, but that state has other rows.", fix, sheet.place(k))
         if state not in entered and not ends[k]:  # more likely a remark or a total than a state
-            fix = "If it is a state, check its spelling, or put true in a column 'terminated'. Otherwise remove it."
+            fix = "Remove a total or a remark. For a state, check its spelling, or put true in a column 'terminated'."
             raise InvalidModel(f"{found}, but nothing leads there.", fix, sheet.place(k))
         groups[state] = {PAYOFF: [k]} if any(columns[name][k] for name in columns if name.startswith("reward")) else {}
     return groups
@@ -94,7 +95,7 @@ def settle_zero_rows(sheet: Sheet, groups: Groups) -> list[str]:
     """As in arrays, an action that leads nowhere is unavailable, and a state with no other is worth its reward."""
     probability = sheet.columns["probability"]
     rewards = sheet.columns.get("reward", ["0"] * len(probability))
-    zeros = {cell for cell in set(probability) if not cell.strip("0.eE+-%") and parse_number(cell) == 0}
+    zeros = set(filter(is_zero, set(probability)))
     settled = []
     for state, own in groups.items() if zeros else ():
         idle = {action: rows for action, rows in own.items() if all(probability[k] in zeros for k in rows)}

@@ -6,9 +6,9 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from exactdp.errors import InvalidModel, error_context, quoted
-from exactdp.formats.cells import float_or_text
-from exactdp.formats.sheets import heading
+from exactdp.formats.contents import float_or_text
 from exactdp.formats.source import Source
+from exactdp.model.spelling import heading
 
 # In the name of a column or an array that isn't read, these suggest that it was meant to be.
 MEANINGFUL = re.compile(r"termin|done|absorb|final|\bends?\b|gamma|disco|object|minimi|cost|reward|prob")

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import chain, islice
 from operator import itemgetter
@@ -14,7 +14,7 @@ from exactdp.errors import InvalidModel, TooLarge, error_context, quoted
 from exactdp.formats.cells import cell_text, doubt, escape_cell, plain_cell, plain_numbers
 from exactdp.formats.files import FilePath, decode, read_bytes
 from exactdp.memory import gc_paused
-from exactdp.model.spelling import is_typo
+from exactdp.model.spelling import heading, is_typo
 from exactdp.numbers.reading import MAX_DIGITS
 
 MAX_TITLE_ROWS = 100
@@ -23,6 +23,9 @@ MAX_COLUMNS = 10_000
 _DELIMITERS = ",;\t|"
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # a ZIP archive, and the container of .xls
 INDEX_COLUMN = re.compile(r"|index|unnamed_\d+")
+SUMMARY_ROW = re.compile(  # its title, as a heading. Max and Min alone are names.
+    r"(class_|grand_)?(totals?|sum|average|avg|mean|median|std?_?dev|standard_deviation|units?|out_of|m(ax|in)imum)"
+)
 
 
 class Page(NamedTuple):
@@ -49,15 +52,6 @@ def csv_text(rows: Iterable[Iterable[str]]) -> str:
     return "".join([",".join([known[c] if c in known else written(c) for c in row]) + "\n" for row in rows])
 
 
-def heading(cell: str) -> str:
-    """A column's name, whatever its case and punctuation.
-
-    >>> heading(" Next State "), heading("nextState"), heading("Q-value")
-    ('next_state', 'next_state', 'q_value')
-    """
-    return "_".join(re.findall(r"[^\W_]+|%|(?<=[sS])['′]", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cell).lower()))
-
-
 class Sheet(NamedTuple):
     """The cells under each heading, without surrounding spaces, and the line on which each row begins."""
 
@@ -70,6 +64,23 @@ class Sheet(NamedTuple):
     def place(self, k: int) -> str:
         """Where the k-th row is."""
         return f"{self.unit} {self.lines[k]}"
+
+    def without_margins(self, keys: Sequence[str], names: Container[str]) -> tuple["Sheet", list[str]]:
+        """Leave out a first or last row of units or totals, with a note. Its ``keys`` hold none of the ``names``."""
+
+        def is_margin(k: int) -> bool:
+            cells = [self.columns[key][k] for key in keys if key in self.columns]
+            titles = list(filter(None, map(heading, cells)))
+            has_figures = any(re.search("[0-9]", column[k]) for column in self.columns.values())
+            is_summary = all(map(SUMMARY_ROW.fullmatch, titles)) if titles else k == 0 and not has_figures
+            return is_summary and not any(cell in names for cell in cells if cell)
+
+        last = len(self.lines) - 1
+        if not (margins := list(filter(is_margin, (0, last) if last > 0 else ()))):
+            return self, []
+        kept = slice(int(0 in margins), last + (last not in margins))
+        sheet = self._replace(columns={name: own[kept] for name, own in self.columns.items()}, lines=self.lines[kept])
+        return sheet, [f"{self.place(k).capitalize()} was taken for units or totals, and not read." for k in margins]
 
     def numbers(self, *names: str) -> list[list[str]]:
         """These columns, with decimal commas and thousands separators written as ``parse_number`` reads them."""
@@ -268,28 +279,25 @@ def find_table(cells: Cells, is_header: Callable[[list[str]], bool]) -> Table | 
     return _table_in_text(cells, _DELIMITERS, is_header) or _table_in_text(cells, " ", is_header)
 
 
-def read_sheet(cells: Cells, required: Sequence[str], aliases: Mapping[str, str] | None = None) -> Sheet:
-    """Read the table whose header has all the ``required`` headings. ``aliases`` maps other headings to them.
+def read_sheet(cells: Cells, required: Sequence[str], name_of: Callable[[str], str] = heading) -> Sheet:
+    """Read the table whose header has all the ``required`` columns. ``name_of`` reads a heading.
 
     >>> sheet = read_sheet("My answers\\n;State;Value;\\n0;a;0,5\\n", ["state"])
     >>> sheet.columns, sheet.lines, sheet.numbers("value")
     ({'state': ['a'], 'value': ['0,5']}, [3], [['0.5']])
     """
 
-    def names(header: list[str]) -> list[str]:
-        return [(aliases or {}).get(name, name) for name in map(heading, header)]
-
     def with_at_least(count: int) -> Table | None:
-        return find_table(cells, lambda header: len(set(required) & set(names(header))) >= count)
+        return find_table(cells, lambda header: len(set(required) & set(map(name_of, header))) >= count)
 
     if table := with_at_least(len(required)):
-        return table.sheet(names(table.header))
+        return table.sheet(list(map(name_of, table.header)))
     wanted = ",".join(required)
     if not (cells.strip() if isinstance(cells, str) else any(page.rows for page in cells)):
         raise InvalidModel("the file is empty.", f"Begin it with the header {wanted}.")
     if not (table := with_at_least(1 + (len(required) > 2))):  # one may be a cell that only looks like a heading
         raise InvalidModel("no header was found.", f"Put the line {wanted} above the rows.")
-    found = names(table.header)
+    found = list(map(name_of, table.header))
     missing = next(name for name in required if name not in found)
     spare = [cell for cell, name in zip(table.header, found) if name not in required]
     misspelt = [cell for cell in spare if is_typo(heading(cell), missing)]

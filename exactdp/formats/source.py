@@ -31,6 +31,13 @@ class Source:
         return decode(self.data)
 
 
+def checked_columns(columns: object) -> dict[str, str]:
+    """The caller's ``columns``: for each role, the heading that the file has."""
+    if not isinstance(columns, Mapping | None):
+        raise InvalidArgument(f"columns is {quoted(columns)}.", "Map roles to headings, like {'state': 'origin'}.")
+    return {role: str(name).strip() for role, name in (columns or {}).items()}
+
+
 def checked_parameters(parameters: object) -> dict[str, object]:
     """The caller's ``parameters``, by name."""
     if not isinstance(parameters, Mapping | None):

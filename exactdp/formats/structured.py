@@ -1,5 +1,6 @@
 """Models in YAML and JSON, which share one shape."""
 
+import re
 from collections.abc import Sequence
 from itertools import islice
 from typing import Any
@@ -216,11 +217,16 @@ def read_structure(document: Any, source: Source, example: str) -> Contents:
     )
 
 
+def _unfenced(text: str) -> str:
+    """Text without the code fence that it was copied with. Its lines keep their numbers."""
+    return re.sub(r"(?m)^```\w*\r?$", "", text) if text.startswith("```") else text
+
+
 def read_json(source: Source) -> Contents:
     """Read a JSON file."""
-    return read_structure(parse_json(source.text), source, "json")
+    return read_structure(parse_json(_unfenced(source.text) or "null"), source, "json")
 
 
 def read_yaml(source: Source) -> Contents:
     """Read a YAML file."""
-    return read_structure(parse_yaml(source.text), source, "yaml")
+    return read_structure(parse_yaml(_unfenced(source.text)), source, "yaml")

@@ -20,10 +20,10 @@ from exactdp.formats.contents import Contents
 from exactdp.formats.files import MAX_BYTES, check_archive
 from exactdp.formats.refusals import check_scope, other_shape
 from exactdp.formats.settings import MEANINGFUL, Setting, only_value, read_direction, read_discounting, setting_name
-from exactdp.formats.sheets import heading
 from exactdp.formats.source import Source
 from exactdp.model import STEP
 from exactdp.model.draft import PAYOFF
+from exactdp.model.spelling import heading
 
 _LOADMAT = """
 import io, pickle, sys, scipy.io

@@ -13,9 +13,11 @@ from exactdp.auditing.figures import BLANKS, read_figure
 from exactdp.auditing.names import ALIASES, Label, TypedNames, folded_name
 from exactdp.auditing.tables import action_headings, cells_in, columns_by_part, part_of, with_whole_labels
 from exactdp.errors import ExactDPError, InvalidArgument, error_context, quoted
-from exactdp.formats.cells import cell_text
-from exactdp.formats.sheets import Cells, Sheet, find_table, heading, load_cells, record_cells
+from exactdp.formats.dataframes import column_cells, frame_columns
+from exactdp.formats.settings import setting_name
+from exactdp.formats.sheets import SUMMARY_ROW, Cells, Sheet, find_table, load_cells, record_cells
 from exactdp.model import MDP
+from exactdp.model.spelling import heading
 
 SHAPE = (
     "Give a row for each student, under headings such as name, V(H), Q(L, Idle) and Action L, "
@@ -24,12 +26,10 @@ SHAPE = (
 _ENTRY = {"entry", "question", "item", "label", "quantity"}
 _ANSWER = {"answer", "answers", "response", "given", "value", "result", "submitted"}
 _IDENTITY = {"name", "student", "id", "email", "mail", "user", "username", "login", "surname", "candidate", "team"}
-_DISCOUNT = {"discount", "gamma", "γ", "discount_factor"}
 _LABEL_WITHIN = re.compile(r"(?<!\w)[^\W\d][\w*^]*\([^()]*\)")
 _STATE_WITHIN = re.compile(r"(?i)\b(?:of|in|at|for) (?:state )?([^\s?:]+)\s*[?:]?$")
-_NO_STUDENT = re.compile(  # a row's title, as a heading. Max and Min alone are names.
-    r"(class_|grand_)?(totals?|sum|average|avg|mean|median|std?_?dev|standard_deviation|units?|out_of|m(ax|in)imum)"
-    r"|(max|maximum|total|possible)_(points|marks|score)|(points|marks)(_possible|_available)?"
+_NO_STUDENT = re.compile(
+    SUMMARY_ROW.pattern + r"|(max|maximum|total|possible)_(points|marks|score)|(points|marks)(_possible|_available)?"
 )
 
 
@@ -58,11 +58,11 @@ def read_class(mdp: MDP, given: Any) -> Submissions:
             return _read(mdp, cells)
     if hasattr(given, "iloc"):
         frame = given.reset_index(drop=given.index.names == [None] and given.index.dtype.kind == "i")
-        given = frame.astype(object).where(frame.notna(), None).to_dict("records")
+        return _read(mdp, column_cells(frame_columns(frame)))
     given = list(given) if isinstance(given, Iterator) else given
     if not (isinstance(given, Iterable) and all(isinstance(row, Mapping) for row in given)):
         raise InvalidArgument(f"{quoted(given)} is not a sheet.", "Give a file, a DataFrame or a list of dicts.")
-    return _read(mdp, record_cells([{str(key): cell_text(x) for key, x in row.items()} for row in given]))
+    return _read(mdp, record_cells([{str(key): x for key, x in row.items()} for row in given]))
 
 
 def _read(mdp: MDP, cells: Cells) -> Submissions:
@@ -126,7 +126,7 @@ def _parameter(mdp: MDP, title: str) -> str | None:
     if title in mdp.parameters:
         return title
     alike = [name for name in mdp.parameters if heading(name) == heading(title)]
-    return alike[0] if len(alike) == 1 else "discount" if heading(title) in _DISCOUNT else None
+    return alike[0] if len(alike) == 1 else "discount" if setting_name(title) == "discount" else None
 
 
 def _details(sheet: Sheet, k: int, kept: Sequence[str], parameters: Mapping[str, str]) -> tuple[Any, Any]:

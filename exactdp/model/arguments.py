@@ -9,9 +9,9 @@ from gmpy2 import mpq
 
 from exactdp.errors import InvalidArgument, InvalidModel, TooLarge, error_context, quoted, suggestion
 from exactdp.model.draft import State
-from exactdp.model.mappings import by_label
 from exactdp.model.mdp import MDP
-from exactdp.numbers import counted, read_number
+from exactdp.model.names import keyed_entries
+from exactdp.numbers import read_number
 
 MAX_LISTED = 5_000_000  # about as many steps as a run's budget allows
 
@@ -54,22 +54,11 @@ def read_list(name: str, given: Any, needed: str) -> list[Any]:
     return entries
 
 
-def entries_by_number(mdp: MDP, given: Any, what: str, *, acting: bool = False) -> dict[int, Any]:
-    """Take a mapping by state, or a sequence in the model's order. With ``acting``, that may skip terminal states."""
+def entries_by_number(mdp: MDP, given: Any, what: str) -> dict[int, Any]:
+    """Take a mapping by state, or a sequence in the model's order, which may have one more entry for END."""
+    numbered, states = mdp.numbered, range(len(mdp.states))
     with error_context(what):
-        given = by_label(given, mdp.numbered.positions)
-        if isinstance(given, Mapping):
-            return {mdp.numbered.index(state): entry for state, entry in given.items()}
-        is_ordered = isinstance(given, Iterable) and not isinstance(given, str | set | frozenset)
-        if not is_ordered or getattr(given, "ndim", 1) == 0:
-            raise InvalidArgument(f"found {quoted(given)}.", "Give a mapping by state, or a list in the model's order.")
-        entries = list(given)
-        if acting and len(entries) == len(mdp.numbered.acting):
-            return dict(zip(mdp.numbered.acting.values(), entries))
-        if len(entries) not in (len(mdp.states), mdp.numbered.size):
-            found = counted(len(entries), "entry", "entries")
-            raise InvalidArgument(f"{found} for {counted(len(mdp.states), 'state')}.", "Give one for each.")
-        return dict(enumerate(entries[: len(mdp.states)]))
+        return dict(keyed_entries(given, numbered.positions, numbered.index, states, {numbered.size: states}))
 
 
 def read_values(mdp: MDP, values: Any, what: str = "values") -> list[Any]:

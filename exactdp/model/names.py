@@ -1,7 +1,7 @@
 """Finding states and actions by what users call them: their names, the text of those, or their places."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence, Set
 from functools import cached_property
 from typing import Any
 
@@ -31,6 +31,28 @@ def is_listing(x: Any) -> bool:
 def items_of(x: Any) -> Iterable[tuple[Any, Any]] | None:
     """The keys and entries of a mapping, or of a pandas table or series."""
     return x.iterrows() if hasattr(x, "iterrows") else x.items() if hasattr(x, "items") else None
+
+
+def keyed_entries(
+    given: Any,
+    names: Container[Any],
+    key: Callable[[Any], Any],
+    order: Collection[Any],
+    other_orders: Mapping[int, Iterable[Any]],
+) -> Iterable[tuple[Any, Any]]:
+    """The entries of a mapping by state, under each name's ``key``, or those of a sequence in the states' ``order``.
+
+    ``other_orders`` has the keys for sequences of other lengths.
+    """
+    if (items := items_of(given := by_label(given, names))) is not None:
+        return ((key(name), entry) for name, entry in items)
+    if not is_listing(given) or isinstance(given, Set):
+        raise InvalidArgument(f"found {quoted(given)}.", "Give a mapping by state, or a list in the model's order.")
+    entries = list(given)
+    if len(entries) != len(order) and len(entries) not in other_orders:
+        found = f"{counted(len(entries), 'entry', 'entries')} for {counted(len(order), 'state')}."
+        raise InvalidArgument(found, "Give one for each, or name their states.")
+    return zip(other_orders.get(len(entries), order), entries)
 
 
 def _spelling(name: Any) -> str:
@@ -114,20 +136,9 @@ class Names:
 
     def by_state(self, given: Any) -> Iterable[tuple[int, Any]]:
         """The entries of a mapping, or of a sequence in the model's order."""
-        mdp = self.mdp
-        given = by_label(given, self)
-        if (items := items_of(given)) is not None:
-            return ((self.state(state), entry) for state, entry in items)
-        if not is_listing(given) or isinstance(given, Set):
-            raise InvalidArgument(f"found {quoted(given)}.", "Give a mapping by state, or a list in the model's order.")
-        entries = list(given)
-        if len(entries) not in (0, len(mdp.states), mdp.numbered.size, len(mdp.numbered.acting)):
-            raise InvalidArgument(
-                f"{counted(len(entries), 'entry', 'entries')} for {counted(len(mdp.states), 'state')}.",
-                "Give one for each, or name their states.",
-            )
-        states = mdp.numbered.acting.values() if len(entries) == len(mdp.numbered.acting) else range(len(mdp.states))
-        return zip(states, entries)
+        numbered, states = self.mdp.numbered, range(len(self.mdp.states))
+        others = {0: (), numbered.size: states, len(numbered.acting): numbered.acting.values()}
+        return keyed_entries(given, self, self.state, states, others)
 
     @cached_property
     def columns(self) -> Sequence[Any]:

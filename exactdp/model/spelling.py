@@ -53,6 +53,15 @@ def folded(name: str) -> str:
     return whole.lstrip("0") if whole.isdigit() and not decimals.strip("0") else " ".join(name.casefold().split())
 
 
+def heading(cell: str) -> str:
+    """A column's name, whatever its case and punctuation.
+
+    >>> heading(" Next State "), heading("nextState"), heading("Q-value")
+    ('next_state', 'next_state', 'q_value')
+    """
+    return "_".join(re.findall(r"[^\W_]+|%|(?<=[sS])['′]", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cell).lower()))
+
+
 def _parts(name: str) -> tuple[str, ...]:
     """A name's words in lower case and without accents, at the odd places, and what stands between them."""
     if not name.isascii():

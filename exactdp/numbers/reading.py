@@ -54,6 +54,11 @@ def parse_number(text: str) -> Fraction | None:
     return to_fraction(-size if sign == "-" else size)
 
 
+def is_zero(text: str) -> bool:
+    """Is this text the number 0? Most that isn't is told at a glance."""
+    return not text.strip("0.eE+-%") and parse_number(text) == 0
+
+
 def significant_digits(text: str) -> int:
     """How many digits a decimal shows, from its first that isn't 0. Anything else shows none."""
     match = _DECIMAL.fullmatch(plain_minus(text).strip())

@@ -1,7 +1,6 @@
 """From a PRISM file to an exact value, beside Storm's exact mode. Parsing and building count on both sides."""
 
 import json
-import multiprocessing
 import resource
 import time
 from statistics import geometric_mean
@@ -10,6 +9,7 @@ import stormpy
 
 import exactdp
 from tests.benchmarks.timing import heading, ratio, row, seconds
+from tests.limited import within_limits
 
 LIMIT = 20  # seconds, after which Storm is stopped, and counted as having taken this long
 
@@ -33,23 +33,12 @@ def by_exactdp(path, constants, text):
 
 def measured(checker, folder, query, limit):
     """The processor time, the peak memory in bytes and the value, from a process of its own. None past the limit."""
-    receiver, sender = multiprocessing.Pipe(duplex=False)
 
     def work():
-        resource.setrlimit(resource.RLIMIT_CPU, (limit, limit))
         value = checker(folder / query["file"], query["constants"], query["property"])
-        sender.send((time.process_time(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024, value))
+        return time.process_time(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024, value
 
-    process = multiprocessing.get_context("fork").Process(target=work)
-    process.start()
-    sender.close()
-    try:
-        return receiver.recv()
-    except EOFError:
-        return None
-    finally:
-        process.join()
-        assert process.exitcode <= 0, query  # it finished, or the limit killed it
+    return within_limits(work, limit)
 
 
 def slow_queries(folder):

@@ -7,12 +7,9 @@ One of those on a large model is stopped at a limit, and listed as unfinished.
 import argparse
 import json
 import math
-import multiprocessing
 import re
-import resource
 import sys
 from collections import Counter
-from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 
@@ -20,6 +17,7 @@ import exactdp
 from exactdp.errors import ExactDPError, TooLarge, Unsupported
 from exactdp.formats.files import read_text
 from exactdp.numbers import read_number
+from tests.limited import within_limits
 
 ITERATE_PRECISION = Fraction(1, 10**4)  # relative. An inexact value is one of PRISM's iterates, good to about 10^-5.
 MANY_STATES, SECONDS, BYTES = 20_000, 30, 5 * 10**9
@@ -58,24 +56,13 @@ def outcome(folder, query):
 
 def limited(folder, query):
     """``outcome`` in a process of its own, which is stopped at a limit on its time or its memory."""
-    receiver, sender = multiprocessing.Pipe(duplex=False)
-
-    def work():
-        resource.setrlimit(resource.RLIMIT_CPU, (SECONDS, SECONDS))
-        resource.setrlimit(resource.RLIMIT_DATA, (BYTES, BYTES))
-        with suppress(MemoryError):
-            sender.send(outcome(folder, query))
-
-    process = multiprocessing.get_context("fork").Process(target=work)
-    process.start()
-    sender.close()
     try:
-        return receiver.recv()
-    except EOFError:
-        process.join()
-        return "WRONG" if process.exitcode > 0 else "unfinished", f"exit status {process.exitcode}"
-    finally:
-        process.join()
+        return within_limits(lambda: outcome(folder, query), SECONDS, BYTES) or (
+            "unfinished",
+            "nothing in time",
+        )
+    except ChildProcessError as error:
+        return "WRONG", error
 
 
 def main():

@@ -1,6 +1,5 @@
 """A program's reachable states, with their choices, probabilities and rewards as columns."""
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
@@ -8,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from exactdp.errors import error_context
+from exactdp.formats.numbering import distinct_names
 from exactdp.formats.prism.exploring import MAX_STATES, WAITING, changes, reachable
 from exactdp.formats.prism.pool import ONE, ZERO, Pool
 from exactdp.formats.prism.program import CTMC, MDP_TYPE, Program, Reward
@@ -82,11 +82,6 @@ class Space:
         if self.program.type != MDP_TYPE:
             return [(STEP,)] * self.states.count
         names = [*(action.name for action in self.program.actions), "deadlock"]
-
-        @cache
-        def named(actions: tuple[int, ...]) -> tuple[str, ...]:
-            counts = Counter(names[action] for action in actions)
-            return tuple(names[a] if counts[names[a]] == 1 else f"{names[a]}#{k}" for k, a in enumerate(actions))
-
+        named = cache(lambda actions: distinct_names(tuple(names[action] for action in actions)))
         by_row = tuple(self._action[self.first_outcome[:-1]].tolist())
         return [named(by_row[first:last]) for first, last in pairwise(self.first_row.tolist())]
