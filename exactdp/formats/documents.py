@@ -3,7 +3,6 @@
 The one exception is a missing value (JSON's ``null``, or nothing after a YAML key), which is None.
 """
 
-import json
 from collections import Counter
 from collections.abc import Collection, Iterator
 from typing import Any
@@ -65,6 +64,8 @@ def parse_json(text: str) -> Any:
     >>> parse_json('{"p": [0.10, 1e999, true, null]}')
     {'p': ['0.10', '1e999', 'true', None]}
     """
+    import json
+
     with gc_paused():
         try:
             root = [
@@ -210,6 +211,8 @@ def scalar(node: Any, what: str) -> str:
 
 def json_text(document: dict[str, Any]) -> str:
     """JSON with a line for each entry of the top two levels."""
+    import json
+
     encode = json.JSONEncoder(ensure_ascii=False).encode
 
     def entry(value: Any) -> str:

@@ -22,16 +22,11 @@ from exactdp.formats.rows import (
     settle_zero_rows,
     unify_accents,
 )
-from exactdp.formats.settings import (
-    Setting,
-    only_value,
-    read_direction,
-    read_discounting,
-    read_titles,
-)
+from exactdp.formats.settings import Setting, only_value, read_direction, read_discounting
 from exactdp.formats.sheets import Cells, Sheet, Table, cells_of, load_cells
 from exactdp.formats.slips import check_spelling
 from exactdp.formats.source import Source
+from exactdp.formats.titles import read_titles
 from exactdp.model import Draft
 from exactdp.model.draft import PAYOFF, Numbering
 from exactdp.numbers import parse_number

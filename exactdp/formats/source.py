@@ -10,7 +10,7 @@ from exactdp.errors import InvalidArgument, quoted
 from exactdp.formats.files import FilePath, decode
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Source:
     """``load`` applies these arguments to the model itself. A reader looks at one only if its reading depends on it."""
 

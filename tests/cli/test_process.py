@@ -101,3 +101,9 @@ def test_a_name_cannot_control_the_terminal(tmp_path, format):
     os.close(terminal)
     assert "[2J" in shown
     assert shown.replace("\r\n", "").isprintable()
+
+
+def test_solving_an_example_imports_no_other_command_and_no_reader_of_tables():
+    code = "import atexit, sys, exactdp.cli as c; atexit.register(lambda: print(*sys.modules)); c.main()"
+    loaded = subprocess.check_output([sys.executable, "-c", code, "solve", "robot"], text=True).split()
+    assert "exactdp.cli.solving" in loaded and {"exactdp.cli.steps", "exactdp.formats.sheets"}.isdisjoint(loaded)
