@@ -34,6 +34,7 @@ def query(
         int | None, option("--max-states", "N", "Change the limit on a PRISM model's states.")
     ] = None,
     max_digits: options.MaxDigits = None,
+    explain: Annotated[bool, option("--explain", None, "Show each state's value, and what was checked.")] = False,
     certificate: Save = None,
     decimals: options.Decimals = None,
     format: options.OutputFormat = "table",
@@ -47,6 +48,7 @@ def query(
     from exactdp import queries
     from exactdp.certificates.files import save_certificate
 
+    output = Output(format, explain, decimals=decimals).checked()
     options.only_with("with --figure", bool(figure), **precision.keywords())
     for kept, what in ((model, "model"), (property, "properties")):
         protect(kept, certificate, None, what)
@@ -58,7 +60,7 @@ def query(
         save_certificate(answers, certificate)
     if figures:
         answers = answers.judge(figures, **precision.keywords())
-    Output(format, decimals=decimals).show(answers)
+    output.show(answers)
     if figures and not answers:
         raise typer.Exit(WRONG)
     if any(answer.error for answer in answers):

@@ -29,12 +29,18 @@ def _short(x: Truth) -> str:
     return abbreviated(x) if isinstance(x, Fraction) else str(x)
 
 
-class Answer:
+class Answer(Displayable):
     """One property's value. If it was refused, ``error`` says why, and reading the value raises that."""
 
+    text: str
+    name: str | None
+    error: ExactDPError | None
+    _checker: Checker
+    _outcome: Term | ExactDPError
+
     def __init__(self, text: str, name: str | None, checker: Checker, outcome: Term | ExactDPError) -> None:
-        self.text, self.name, self._checker, self._outcome = text, name, checker, outcome
-        self.error = outcome if isinstance(outcome, ExactDPError) else None
+        error = outcome if isinstance(outcome, ExactDPError) else None
+        vars(self).update(text=text, name=name, error=error, _checker=checker, _outcome=outcome)
 
     @property
     def _term(self) -> Term:
@@ -178,11 +184,11 @@ class QueryResults(Displayable):
             raise InvalidArgument("no property was answered, so there is nothing to certify.", "Run it without.")
         proofs = {
             where: {
-                "denominator": to_text(proof.certificate.denominator),
-                "vectors": {name: " ".join(map(to_text, x)) for name, x in proof.certificate.vectors.items()},
-                "policies": [" ".join(map(str, policy)) for policy in proof.certificate.policies],
+                "denominator": to_text(proof.denominator),
+                "vectors": {name: " ".join(map(to_text, x)) for name, x in proof.vectors.items()},
+                "policies": [" ".join(map(str, policy)) for policy in proof.policies],
             }
-            for where, proof in self.prover.solutions.items()
+            for where, proof in self.prover.certificates.items()
         }
         document = {"format": QUERY_FORMAT, "version": CERTIFICATE_VERSION, "parameters": dict(self.parameters)}
         blocks = {where: " ".join(map(str, block.tolist())) for where, block in self.prover.blocks.items()}

@@ -1,62 +1,47 @@
 """P, R, S and T: what each asks, and the criterion that it comes down to."""
 
 from collections.abc import Callable
-from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from exactdp.criteria import Criterion
-from exactdp.criteria.average import Average
-from exactdp.criteria.horizon import Horizon
-from exactdp.criteria.reach import Reach
-from exactdp.criteria.reach_within import ReachWithin
-from exactdp.criteria.timed_average import TimedAverage
-from exactdp.criteria.total import Total
-from exactdp.criteria.until import Until
 from exactdp.errors import InvalidArgument, Unsupported, quoted, suggestion
 from exactdp.formats.prism.parsing import Syntax, place, unsupported
 from exactdp.formats.prism.pool import ONE, ZERO
 from exactdp.formats.prism.scope import Scope
 from exactdp.formats.prism.states import Array
 from exactdp.formats.prism.terms import BOOL, INT, Term
+from exactdp.kernel import questions as kinds
 from exactdp.numbers import abbreviated
-from exactdp.queries.proving import Problem
 from exactdp.queries.systems import Rows, System
-
-_OPEN, _GOAL, _AVOIDED = 0, 1, 2  # marks. At a horizon, a mark is the place of a terminal value instead.
+from exactdp.trusted.quotients import AVOIDED, GOAL, OPEN, Marked
 
 
 class Reduction(NamedTuple):
     """How to pose an operator's problem, once the model is explored."""
 
-    problem: Callable[..., Problem]  # takes ``minimize``, and then the flags of each condition
+    problem: Callable[..., Marked]  # takes ``minimize``, and then the flags of each condition
     conditions: tuple[Term, ...] = ()
     is_complement: bool = False  # the operator's value is 1 minus that of the problem, in the other direction
-
-
-def _members(flags: Array) -> frozenset[int]:
-    return frozenset(flags.nonzero()[0].tolist())
 
 
 def _problem(
     system: System,
     rows: Rows,
     minimize: bool,
-    criterion: Callable[[Array], Criterion],
+    kind: int,
     *,
     rewards: Array | None = None,
     mark: Array | None = None,
     times: Array | None = None,
-    passes: int = 1,
-) -> Problem:
+    steps: int | None = None,
+) -> Marked:
     rewards = np.broadcast_to(ZERO, len(rows.target)) if rewards is None else rewards
     mark = np.full(system.states.count, ZERO) if mark is None else mark
-    numbers = system.fixed(rows.probability, rewards, *([] if times is None else [times]))
-    return Problem(
-        *rows[:4], rewards, mark, numbers, None if times is None else times.tolist(), minimize, criterion, passes
-    )
+    used = [rows.probability, rewards, *[mark] * (kind == kinds.HORIZON), *([] if times is None else [times])]
+    numbers = system.fixed(*used)
+    return Marked((*rows[:4], rewards, mark), numbers, None if times is None else times.tolist(), kind, minimize, steps)
 
 
 def _stopping(rows: Rows, stops: Array) -> Rows:
@@ -64,17 +49,14 @@ def _stopping(rows: Rows, stops: Array) -> Rows:
     return rows._replace(target=np.where(stops[source := rows.sources()], source, rows.target))
 
 
-def _reach(system: System, steps: int | None, minimize: bool, allowed: Array, goal: Array) -> Problem:
-    def criterion(mark: Array) -> Criterion:
-        sets = _members(mark == _GOAL), _members(mark == _AVOIDED)
-        return Reach(minimize, *sets) if steps is None else ReachWithin(minimize, steps, *sets)
-
-    mark = np.select([goal, ~allowed], [_GOAL, _AVOIDED], _OPEN)
-    rows = _stopping(system.rows(paying=False), mark != _OPEN)
-    return _problem(system, rows, minimize, criterion, mark=mark, passes=steps or 1)
+def _reach(system: System, steps: int | None, minimize: bool, allowed: Array, goal: Array) -> Marked:
+    mark = np.select([goal, ~allowed], [GOAL, AVOIDED], OPEN)
+    rows = _stopping(system.rows(paying=False), mark != OPEN)
+    kind = kinds.REACH if steps is None else kinds.REACH_WITHIN
+    return _problem(system, rows, minimize, kind, mark=mark, steps=steps)
 
 
-def _until(system: System, rows: Rows, rewards: Array, minimize: bool, goal: Array) -> Problem:
+def _until(system: System, rows: Rows, rewards: Array, minimize: bool, goal: Array) -> Marked:
     source, numbers = rows.sources(), system.fixed(rewards)
     rewards = np.where(goal[source], ZERO, rewards)
     if (is_negative := np.array([x < 0 for x in numbers])[rewards] & (rows.probability != ZERO)).any():
@@ -84,60 +66,46 @@ def _until(system: System, rows: Rows, rewards: Array, minimize: bool, goal: Arr
             "until a goal are not supported.",
             "Give costs as positive numbers, or ask for the total with [ C ].",
         )
-
-    def criterion(mark: Array) -> Criterion:
-        return Until(minimize, _members(mark == _GOAL))
-
-    mark = np.where(goal, _GOAL, _OPEN)
-    return _problem(system, _stopping(rows, goal), minimize, criterion, rewards=rewards, mark=mark)
+    mark = np.where(goal, GOAL, OPEN)
+    return _problem(system, _stopping(rows, goal), minimize, kinds.UNTIL, rewards=rewards, mark=mark)
 
 
-def _horizon(
-    system: System, rows: Rows, minimize: bool, steps: int, *, rewards: Array | None = None, last: Array | None = None
-) -> Problem:
-    def criterion(mark: Array) -> Criterion:
-        return Horizon(minimize, Fraction(1), steps, tuple(map(system.fixed(mark).__getitem__, mark.tolist())))
-
-    return _problem(system, rows, minimize, criterion, rewards=rewards, mark=last, passes=steps or 1)
-
-
-def _per_unit_of_time(system: System, rows: Rows, rewards: Array, minimize: bool) -> Problem:
+def _per_unit_of_time(system: System, rows: Rows, rewards: Array, minimize: bool) -> Marked:
     times = rows.times if (rows.times != ONE).any() else None
-    criterion = Average(minimize) if times is None else TimedAverage(minimize)
-    return _problem(system, rows, minimize, lambda _: criterion, rewards=rewards, times=times, passes=0)
+    kind = kinds.AVERAGE if times is None else kinds.AVERAGE_OVER_TIME
+    return _problem(system, rows, minimize, kind, rewards=rewards, times=times)
 
 
-def _next(system: System, minimize: bool, goal: Array) -> Problem:
-    return _horizon(system, system.rows(paying=False), minimize, 1, last=np.where(goal, ONE, ZERO))
+def _next(system: System, minimize: bool, goal: Array) -> Marked:
+    return _problem(system, system.rows(paying=False), minimize, kinds.HORIZON, mark=np.where(goal, ONE, ZERO), steps=1)
 
 
-def _share_of_time(system: System, minimize: bool, condition: Array) -> Problem:
+def _share_of_time(system: System, minimize: bool, condition: Array) -> Marked:
     rows = system.rows(paying=False)
     time_spent = rows.by_outcome(np.where(rows.by_row(condition), rows.times, ZERO))
     return _per_unit_of_time(system, rows, time_spent, minimize)
 
 
-def _time_until(system: System, minimize: bool, goal: Array) -> Problem:
+def _time_until(system: System, minimize: bool, goal: Array) -> Marked:
     rows = system.rows(paying=False)
     return _until(system, rows, rows.by_outcome(rows.times), minimize, goal)
 
 
-def _reward_until(system: System, reward: str, minimize: bool, goal: Array) -> Problem:
+def _reward_until(system: System, reward: str, minimize: bool, goal: Array) -> Marked:
     return _until(system, system.rows(paying=True), system.rewards(reward), minimize, goal)
 
 
-def _cumulative(system: System, reward: str, steps: int | None, minimize: bool) -> Problem:
-    rows, rewards = system.rows(paying=True), system.rewards(reward)
-    if steps is None:
-        return _problem(system, rows, minimize, lambda _: Total(minimize), rewards=rewards, passes=0)
-    return _horizon(system, rows, minimize, steps, rewards=rewards)
+def _cumulative(system: System, reward: str, steps: int | None, minimize: bool) -> Marked:
+    kind = kinds.TOTAL if steps is None else kinds.HORIZON
+    return _problem(system, system.rows(paying=True), minimize, kind, rewards=system.rewards(reward), steps=steps)
 
 
-def _instantaneous(system: System, reward: str, steps: int, minimize: bool) -> Problem:
-    return _horizon(system, system.rows(paying=True), minimize, steps, last=system.state_rewards(reward))
+def _instantaneous(system: System, reward: str, steps: int, minimize: bool) -> Marked:
+    last = system.state_rewards(reward)
+    return _problem(system, system.rows(paying=True), minimize, kinds.HORIZON, mark=last, steps=steps)
 
 
-def _long_run(system: System, reward: str, minimize: bool) -> Problem:
+def _long_run(system: System, reward: str, minimize: bool) -> Marked:
     return _per_unit_of_time(system, system.rows(paying=True), system.rewards(reward), minimize)
 
 

@@ -1,22 +1,30 @@
-"""From an operator's problem to values that the kernel has checked. A large model is solved through its quotient."""
+"""Evidence for an operator's values, from a search or a certificate. A large model is solved through a quotient."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from exactdp.criteria import Criterion, Solution
+from exactdp.criteria.average import Average
+from exactdp.criteria.criterion import Certificate
+from exactdp.criteria.horizon import Horizon
+from exactdp.criteria.reach import Reach
+from exactdp.criteria.reach_within import ReachWithin
 from exactdp.criteria.solving import answer
+from exactdp.criteria.timed_average import TimedAverage
+from exactdp.criteria.total import Total
+from exactdp.criteria.until import Until
 from exactdp.engine.evidence import Evidence
 from exactdp.errors import Rejected, TooLarge, error_context
 from exactdp.formats.prism.states import Array
 from exactdp.model import MDP, Draft
 from exactdp.numbers import Value
 from exactdp.progress import report
-from exactdp.trusted.flat import packed
+from exactdp.trusted.quotients import MERGEABLE, Marked, Quotient, frozen
 
 if TYPE_CHECKING:
     from exactdp.kernel.lumping import Columns
@@ -24,56 +32,39 @@ if TYPE_CHECKING:
 FEW_STEPS = 5_000  # states, times any horizon, below which a quotient saves nothing
 
 
-class Problem(NamedTuple):
-    """A model in flat form with a mark on each state, and the question that those marks pose."""
-
-    first_row: Array
-    first_outcome: Array
-    target: Array
-    probability: Array
-    reward: Array
-    mark: Array
-    numbers: Sequence[Fraction]
-    times: Sequence[int] | None  # by row
-    minimize: bool
-    criterion: Callable[[Array], Criterion]
-    passes: int  # over all states, as for each step of a horizon. It is 0 if no theorem covers a quotient.
-
-    def columns(self) -> "Columns":
-        """The model as the kernel's check of a quotient takes it. The search can't write to it."""
-        from exactdp.kernel.lumping import Columns  # it loads SciPy
-
-        return Columns._make(map(_frozen, self[:6]))
-
-    def model(self) -> MDP:
-        """The model, whose states and actions are named by their numbers."""
-        choices = np.diff(self.first_row)
-        numberings = {count: tuple(range(count)) for count in np.bincount(choices).nonzero()[0].tolist()}
-        actions = list(map(numberings.__getitem__, choices.tolist()))
-        first_outcome, target, probability, reward = map(packed, self[1:5])
-        states = range(len(choices))
-        draft = Draft(states, actions, first_outcome, target, probability, reward, self.numbers, times=self.times)
-        return MDP(draft, 1, self.minimize)
+def _model(quotient: Quotient) -> MDP:
+    """Its states and actions are named by their numbers."""
+    (first_row, first_outcome, target, probability, reward), whole = quotient.flat, quotient.whole
+    choices = np.diff(first_row)
+    numberings = {count: tuple(range(count)) for count in np.bincount(choices).nonzero()[0].tolist()}
+    actions = list(map(numberings.__getitem__, choices.tolist()))
+    states = range(len(choices))
+    draft = Draft(states, actions, first_outcome, target, probability, reward, whole.numbers, times=whole.times)
+    return MDP(draft, 1, whole.minimize)
 
 
-def _frozen(column: Any) -> Array:
-    view = np.asarray(column, np.int64).view()
-    view.flags.writeable = False
-    return view
+def _criterion(quotient: Quotient) -> Criterion:
+    minimize, steps, goal, avoid = quotient.whole.minimize, quotient.whole.horizon or 0, quotient.goal, quotient.avoid
+    criteria = [Reach(minimize, goal, avoid), ReachWithin(minimize, steps, goal, avoid), Until(minimize, goal)]
+    criteria += [Horizon(minimize, Fraction(1), steps, quotient.final)]
+    criteria += [Total(minimize), Average(minimize), TimedAverage(minimize)]
+    return next(each for each in criteria if each.kind == quotient.whole.kind)
 
 
-def _lumped(problem: Problem, whole: "Columns", block: Array) -> Problem:
-    """The same question of the quotient, if the kernel accepts it as one."""
+def _columns(problem: Marked) -> "Columns":
+    from exactdp.kernel.lumping import Columns  # it loads SciPy
+
+    return Columns._make(map(frozen, problem.columns))
+
+
+def _merged(problem: Marked, columns: "Columns", block: Array) -> Quotient:
+    """The quotient with these blocks."""
     from exactdp.engine.graph.bisimulation import quotient
-    from exactdp.kernel import lumping
 
     report("checking the merged states in the kernel")
-    with suppress(IndexError, ValueError):  # how the kernel's arrays refuse what doesn't fit
-        if len(block) == len(whole.mark) and 0 <= block.min() <= block.max() < len(block):
-            columns, image = quotient(whole, block)
-            columns = lumping.Columns._make(_frozen(column.copy()) for column in columns)
-            if lumping.accepts(whole, columns, image._replace(state=block)):
-                return problem._replace(**columns._asdict())
+    with suppress(IndexError, ValueError, Rejected):  # the kernel's arrays raise on what doesn't fit
+        if len(block) == len(columns[-1]) and 0 <= block.min() <= block.max() < len(block):
+            return Quotient(problem._replace(columns=columns), quotient(columns, block))
     raise Rejected("its blocks merge states that don't behave alike.", "It was altered, or belongs to another model.")
 
 
@@ -82,39 +73,32 @@ class Prover(ABC):
 
     def __init__(self) -> None:
         self.blocks: dict[str, Array] = {}
-        self.solutions: dict[str, Solution] = {}
+        self.certificates: dict[str, Certificate] = {}
 
     @abstractmethod
-    def lumped(self, where: str, problem: Problem) -> tuple[Problem, Array] | None:
-        """The problem on a quotient, with each state's block, if there is one to use."""
+    def quotient(self, where: str, problem: Marked) -> Quotient:
+        """The problem, with any states merged that are worth merging."""
 
     @abstractmethod
     def solution(self, where: str, mdp: MDP, criterion: Criterion) -> Solution:
         """What the kernel accepts for this question."""
 
-    def values(self, where: str, problem: Problem) -> Callable[[int], Value]:
+    def values(self, where: str, problem: Marked) -> Callable[[int], Value]:
         """The optimal value of each state."""
-        for earlier in self.solutions.values():  # this form takes most of their memory, and is made again if needed
-            vars(earlier.model.numbered).pop("scaled", None)
-        if problem.passes and (lumped := self.lumped(where, problem)):
-            problem, self.blocks[where] = lumped
-        model, criterion = problem.model(), problem.criterion(problem.mark)
-        value_at = (self._settled(where, model, criterion) or self._kept(where, model, criterion)).value_at
-        block = self.blocks.get(where)
-        return value_at if block is None else lambda s: value_at(int(block[s]))
+        quotient = self.quotient(where, problem)
+        if quotient.block is not None:
+            self.blocks[where] = quotient.block
+        model, criterion = _model(quotient), _criterion(quotient)
+        if (problem.horizon or 0) > 10 * len(model.states):
+            shorter = self._kept(f"{where}, cut short", model, criterion.with_horizon(len(model.states) + 1))
+            with suppress(Rejected):  # unless its values have settled
+                return quotient.values(shorter)
+        return quotient.values(self._kept(where, model, criterion))
 
     def _kept(self, where: str, model: MDP, criterion: Criterion) -> Solution:
-        self.solutions[where] = self.solution(where, model, criterion)
-        return self.solutions[where]
-
-    def _settled(self, where: str, model: MDP, criterion: Criterion) -> Solution | None:
-        """For a very long horizon, a shorter one whose last two stages are equal. All later stages equal them too."""
-        states = range(model.numbered.size)
-        if criterion.horizon is None or criterion.horizon <= 10 * len(states):
-            return None
-        shorter = criterion.with_horizon(len(states) + 1)
-        *_, before, last = (solution := self._kept(f"{where}, cut short", model, shorter)).stages
-        return solution if all(before.value_at(s) == last.value_at(s) for s in states) else None
+        solution = self.solution(where, model, criterion)
+        self.certificates[where] = solution.certificate
+        return solution
 
 
 class Search(Prover):
@@ -124,15 +108,15 @@ class Search(Prover):
         super().__init__()
         self._max_digits = max_digits
 
-    def lumped(self, where: str, problem: Problem) -> tuple[Problem, Array] | None:
-        if len(problem.mark) * problem.passes < FEW_STEPS:
-            return None
-        from exactdp.engine.graph.bisimulation import blocks_of
+    def quotient(self, where: str, problem: Marked) -> Quotient:
+        passes = problem.horizon or 1
+        if problem.kind in MERGEABLE and len(problem.columns[-1]) * passes >= FEW_STEPS:
+            from exactdp.engine.graph.bisimulation import blocks_of
 
-        if (found := blocks_of(whole := problem.columns(), problem.passes)) is not None:
-            with suppress(Rejected):  # two hashes collided
-                return _lumped(problem, whole, block := _frozen(found.copy())), block
-        return None
+            if (block := blocks_of(columns := _columns(problem), passes)) is not None:
+                with suppress(Rejected):  # two hashes collided
+                    return _merged(problem, columns, block)
+        return Quotient(problem)
 
     def solution(self, where: str, mdp: MDP, criterion: Criterion) -> Solution:
         try:
@@ -148,15 +132,15 @@ class Replay(Prover):
         super().__init__()
         self._blocks, self._evidence, self._place = blocks, evidence, place
 
-    def values(self, where: str, problem: Problem) -> Callable[[int], Value]:
+    def values(self, where: str, problem: Marked) -> Callable[[int], Value]:
         with error_context(f"{self._place}: the operator at {where}"):
             return super().values(where, problem)
 
-    def lumped(self, where: str, problem: Problem) -> tuple[Problem, Array] | None:
-        if where not in self._blocks:
-            return None
-        block = _frozen([min(max(number, -1), len(problem.mark)) for number in self._blocks[where]])
-        return _lumped(problem, problem.columns(), block), block
+    def quotient(self, where: str, problem: Marked) -> Quotient:
+        if where not in self._blocks or problem.kind not in MERGEABLE:
+            return Quotient(problem)
+        block = frozen([min(max(number, -1), len(problem.columns[-1])) for number in self._blocks[where]])
+        return _merged(problem, _columns(problem), block)
 
     def solution(self, where: str, mdp: MDP, criterion: Criterion) -> Solution:
         if where not in self._evidence:

@@ -8,8 +8,11 @@ import numpy as np
 import pytest
 
 import exactdp
+from exactdp.criteria.solving import answer
 from exactdp.engine.graph import bisimulation
+from exactdp.kernel.questions import AVERAGE, REACH, REACH_WITHIN, UNTIL
 from exactdp.queries import proving
+from exactdp.trusted.quotients import GOAL, OPEN, Marked, Quotient
 from tests.prism.test_queries import STORED
 
 
@@ -73,3 +76,57 @@ def test_forged_blocks_are_rejected(tmp_path, blocks):
     (tmp_path / "forged.json").write_text(json.dumps(document))
     with pytest.raises(exactdp.Rejected, match="don't behave alike"):
         exactdp.verify_query(STORED / "flips.pm", tmp_path / "forged.json")
+
+
+def _toss(kind, mark=(OPEN, GOAL), minimize=False, horizon=None, chances=(2, 2)):
+    """State 0 stays or goes to state 1, by the toss of a coin, and earns 1."""
+    columns = [0, 1, 2], [0, 2, 3], [0, 1, 1], [*chances, 1], [1, 1, 0], mark
+    numbers = [Fraction(0), Fraction(1), Fraction(1, 2), Fraction(1, 4), Fraction(3, 4)]
+    return Marked([*map(np.array, columns)], numbers, None, kind, minimize, horizon)
+
+
+def _solved(problem):
+    quotient = Quotient(problem)
+    return answer(proving._model(quotient), proving._criterion(quotient))
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        _toss(REACH),
+        _toss(UNTIL, minimize=True),
+        _toss(UNTIL, mark=(GOAL, GOAL)),
+        _toss(UNTIL, chances=(3, 4)),
+    ],
+)
+def test_only_an_answer_to_the_problem_gives_its_values(other):
+    quotient = Quotient(_toss(UNTIL))
+    assert quotient.values(_solved(_toss(UNTIL)))(0) == 2
+    with pytest.raises(exactdp.Rejected, match="another question"):
+        quotient.values(_solved(other))
+
+
+def test_a_horizon_is_cut_short_only_once_it_has_settled():
+    long, short = (_toss(REACH_WITHIN, horizon=steps, chances=(0, 1)) for steps in (99, 2))
+    assert Quotient(long).values(_solved(short))(0) == 1
+    with pytest.raises(exactdp.Rejected):
+        Quotient(_toss(REACH_WITHIN, horizon=99)).values(_solved(_toss(REACH_WITHIN, horizon=2)))
+    with pytest.raises(exactdp.Rejected):
+        Quotient(long._replace(horizon=0)).values(_solved(short))
+
+
+def test_states_are_merged_only_where_a_theorem_allows():
+    columns = proving._columns(_toss(REACH))
+    evidence = bisimulation.quotient(columns, np.arange(2))
+    assert Quotient(_toss(REACH), evidence).block.tolist() == [0, 1]
+    with pytest.raises(exactdp.Rejected):
+        Quotient(_toss(AVERAGE), evidence)
+
+
+@pytest.mark.usefixtures("always_lumped")
+def test_the_explanation_shows_each_state_and_the_quotient():
+    answers = exactdp.query(STORED / "flips.pm", 'T=? [ F "all" ]')
+    lines = [" ".join(line.split()) for line in answers.render(explain=True).splitlines()]
+    assert "a=false&b=false&c=false&d=false&e=true&f=true 8 8" in lines
+    assert "line 1, column 1 until maximize 7" in lines
+    assert answers[0].to_frame()["value"].to_dict() == answers.values

@@ -16,6 +16,7 @@ _VIEWS = {
     "Evaluation": "evaluations",
     "ClosedForms": "closed_forms",
     "QueryResults": "queries",
+    "Answer": "queries",
     "ChainResult": "chains",
     "Classes": "classes",
     "Occupancy": "occupancies",
