@@ -1,8 +1,7 @@
 """The classes of a policy's chain."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import filterfalse
 from typing import Any
 
 from exactdp.chains import graph
@@ -28,23 +27,28 @@ class Classes(ChainResult):
     periods: tuple[int | None, ...]  # of each recurrent class. Rates have no steps to count, and so no period.
     transient: Class
     transient_classes: tuple[Class, ...]
+    transient_periods: tuple[int | None, ...]  # a state that can't be visited twice has none
     _onward: Sequence[Sequence[int]]
 
     def __init__(self, mdp: MDP, policy: Policy, notes: tuple[str, ...] = ()) -> None:
         process, policy = flows.process_of(mdp.numbered), Policy.read(mdp, policy)
         onward, end = successors(process.model, process.chances(policy)), len(mdp.states)
-        found = flows.periods(mdp.numbered, policy, graph.partition(onward))
+        found = sorted(flows.classified(mdp.numbered, policy, graph.partition(onward)))
         if not any(end in own for own in onward[:end]):
-            del found[end,]
-        recurrent, transient = sorted(filter(found.get, found)), sorted(filterfalse(found.get, found))
+            found.pop()  # END is never entered
 
-        def named(states: Sequence[int]) -> Class:
+        def named(states: Iterable[int]) -> Class:
             return tuple(map(mdp.numbered.state_name, states))
 
-        periods = [found[states] if mdp.numbered.rates is None else None for states in recurrent]
-        vars(self).update(mdp=mdp, notes=notes or mdp.notes, _onward=onward, periods=tuple(periods))
-        vars(self).update(recurrent=tuple(map(named, recurrent)), transient_classes=tuple(map(named, transient)))
-        vars(self).update(transient=named(sorted(s for states in transient for s in states)))
+        def listing(recurrent: bool) -> tuple[tuple[Class, ...], tuple[int | None, ...]]:
+            own = [(states, period) for states, closed, period in found if closed == recurrent]
+            periods = (period if period and mdp.numbered.rates is None else None for _, period in own)
+            return tuple(named(states) for states, _ in own), tuple(periods)
+
+        (recurrent, periods), (others, their_periods) = listing(True), listing(False)
+        vars(self).update(mdp=mdp, notes=notes or mdp.notes, _onward=onward, recurrent=recurrent, periods=periods)
+        vars(self).update(transient_classes=others, transient_periods=their_periods)
+        vars(self).update(transient=named(sorted(s for states, closed, _ in found if not closed for s in states)))
 
     def quantity(self, most: int = 8) -> str:
         return "classes of states"
@@ -57,16 +61,13 @@ class Classes(ChainResult):
     def data(self) -> dict[str, Any]:
         pairs = zip(self.recurrent, self.periods)
         recurrent = ({"states": list(map(str, states)), "period": period} for states, period in pairs)
-        return {"recurrent": recurrent, "transient": [list(map(str, states)) for states in self.transient_classes]}
+        transient = [list(map(str, states)) for states in self.transient_classes]
+        return {"recurrent": recurrent, "transient": transient, "transient_periods": list(self.transient_periods)}
 
     def figures(self) -> Figures:
-        periods = {
-            state: Fraction(period)
-            for states, period in zip(self.recurrent, self.periods)
-            if period
-            for state in states
-        }
-        return Figures("the period of each recurrent state", {"periods": periods})
+        pairs = zip((*self.recurrent, *self.transient_classes), (*self.periods, *self.transient_periods))
+        periods = {state: Fraction(period) for states, period in pairs if period for state in states}
+        return Figures("the period of each state", {"periods": periods})
 
     def explanation(self) -> Iterator[Block]:
         name = self.mdp.numbered.state_name

@@ -21,7 +21,6 @@ from exactdp.criteria import MAX_DIGITS
 from exactdp.document.blocks import Block
 from exactdp.document.figures import Figures
 from exactdp.errors import InvalidArgument
-from exactdp.memory import gc_paused
 from exactdp.model import END, MDP, FrozenMap, State
 from exactdp.model.arguments import read_count
 from exactdp.model.mdp import require_stationary
@@ -129,7 +128,7 @@ def distribution(
     if steps is not None:
         require_affordable(mdp, steps := read_count("steps", steps), max_digits)
     followed, notes = read_followed(mdp, policy, steps)
-    with gc_paused():
+    with search.searching():
         flow = None
         if steps is None:
             flow = search.shares(LongRun(mdp.numbered, Policy.read(mdp, followed)), start, max_digits)

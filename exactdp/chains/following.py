@@ -62,7 +62,12 @@ def read_followed(mdp: MDP, given: object, steps: int | None = None, optimum: Cr
             data = counted(len(mdp.steps), "step")
             raise InvalidArgument(f"steps is {steps:,}, and the model has data for {data}.", "Ask for no more.")
         return Followed(Plan.read(mdp, Plan(given[:steps]) if isinstance(given, Plan) else given, steps), notes)
-    return Followed(Policy.read(mdp, given), notes)
+    try:
+        return Followed(Policy.read(mdp, given), notes)
+    except InvalidArgument as error:
+        if not has_choice(mdp):
+            error.fix = "A chain needs no policy. Give a start as initial=, and a number of steps as steps=."
+        raise
 
 
 def read_start(mdp: MDP, initial: object) -> Start | None:
@@ -111,10 +116,3 @@ def require_chances(followed: Policy | Plan) -> None:
 def admitted(mdp: MDP, flow: Flow | None) -> Flow:
     """A copy of a certificate's flow, which it can't do without."""
     return (flow or Flow((), (), (), 0)).admitted(len(mdp.states) + 1)
-
-
-def unproved() -> Rejected:
-    """For evidence that the kernel doesn't accept."""
-    return Rejected(
-        "what the certificate claims doesn't follow from the model.", "It was altered, or belongs to another model."
-    )

@@ -1,5 +1,6 @@
 """How often a policy takes each action: in all, discounted or not, or in the long run."""
 
+import math
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property
@@ -24,7 +25,6 @@ from exactdp.document.figures import Figures, phrase
 from exactdp.document.working import factor
 from exactdp.kernel.classes import Partition, successors
 from exactdp.kernel.scaling import Row
-from exactdp.memory import gc_paused
 from exactdp.model import MDP, ActionName, FrozenMap, State
 from exactdp.model.arguments import read_count
 from exactdp.model.policies import GivenPolicy, Plan, Policy
@@ -115,6 +115,8 @@ class Occupancy(FrozenMap[Mapping[ActionName, Value]], ChainResult):
             first = {s: factor(chance) for s, chance in required_start(start).items()}
             yield "From the start μ, the visits y have y(t) = μ(t) + γ Σ P(s, t) y(s)."
             yield Working(explaining.worked("y", mdp.states[t], [first.get(t, []), later[t]], y(t)) for t in going)
+            if math.inf in self.by_state.values():
+                yield "A recurrent state is visited infinitely often if its class may be entered, and otherwise never."
             yield "A state's visits are split among its actions by their chances."
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -164,14 +166,13 @@ def occupancy(
     if criterion.horizon is not None:
         require_affordable(mdp, criterion.horizon, max_digits)
     followed, notes = read_followed(mdp, policy, criterion.horizon, criterion)
-    with gc_paused():
+    with search.searching():
         if criterion.horizon is not None:
             flow = None
         elif criterion.has_bias:
             flow = search.shares(LongRun(mdp.numbered, Policy.read(mdp, followed)), start, max_digits)
         else:
             chain = Visits(mdp.numbered, Policy.read(mdp, followed), criterion)
-            flow = search.visits(
-                *_passing(chain), chain.discount, chain.process.start(required_start(start)), max_digits
-            )
+            chances = chain.process.start(required_start(start))
+            flow = search.visits(*_passing(chain), chain.discount, chances, max_digits)
         return Occupancy(mdp, OccupancyCertificate(criterion, start, followed, flow), (*mdp.notes, *notes))

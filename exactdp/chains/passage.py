@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from exactdp.chains.explaining import worked
 from exactdp.chains.following import may_end, read_followed, require_chances
 from exactdp.chains.results import ChainResult
-from exactdp.chains.search import as_chain
+from exactdp.chains.search import as_chain, searching
 from exactdp.chains.variance import Variance
 from exactdp.criteria import MAX_DIGITS
 from exactdp.criteria.until import Until
@@ -18,7 +18,6 @@ from exactdp.document.working import factor, weighted_sum
 from exactdp.errors import Rejected, error_context
 from exactdp.kernel.model import Action, Vector
 from exactdp.kernel.questions import Claim
-from exactdp.memory import gc_paused
 from exactdp.model import END, MDP, FrozenMap, State
 from exactdp.model.arguments import States, read_count
 from exactdp.model.goals import select
@@ -62,7 +61,9 @@ class PassageTimes(FrozenMap[Value], ChainResult):
         super().__init__(mdp.numbered.by_state(answer.value_at))
         goal, claim = timing.goal, answer.claim
         kept = (claim.x[0], tuple(map(int, claim.infinite)), claim.rank)
-        vars(self).update(mdp=mdp, goal=tuple(map(mdp.numbered.state_name, sorted(goal))), notes=notes or mdp.notes)
+        back = "From a state of the goal, this is the time to come back. The time to get there is 0."
+        notes = (*(notes or mdp.notes), *[back] * any(s < len(mdp.states) for s in goal))
+        vars(self).update(mdp=mdp, goal=tuple(map(mdp.numbered.state_name, sorted(goal))), notes=notes)
         vars(self).update(certificate=PassageCertificate(goal, Policy(timing.policy), kept, claim.d), _answer=answer)
 
     @cached_property
@@ -112,7 +113,7 @@ def passage_times(
     with error_context("goal"):
         states = frozenset({len(mdp.states)}) if is_end and may_end(mdp) else select(mdp, goal)
     given, notes = read_followed(mdp, policy)
-    with gc_paused():
+    with searching():
         timing = Timing(mdp.numbered, Policy.read(mdp, given), states)
         chain = as_chain(mdp, timing.models[0])
         until = Until(True, frozenset({chain.numbered.size - 1}))

@@ -1,19 +1,32 @@
 """The search for evidence of where a policy goes. Nothing rests on its being right."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import pairwise
 
 from exactdp.chains import graph
 from exactdp.chains.following import GIVE_A_START
 from exactdp.engine.exact import flows
-from exactdp.engine.limits import Budget
-from exactdp.errors import InvalidArgument
+from exactdp.engine.limits import ASK_FOR_BOUNDS, Budget
+from exactdp.errors import InvalidArgument, TooLarge
 from exactdp.kernel.model import Rational, Vector
 from exactdp.kernel.scaling import Row
+from exactdp.memory import gc_paused
 from exactdp.model import MDP, STEP
 from exactdp.model.derived import named_like
 from exactdp.trusted.flat import Stored
 from exactdp.trusted.flows import Flow, LongRun, Start
+
+
+@contextmanager
+def searching() -> Iterator[None]:
+    """Pause the collector. An answer that is too long gets no advice to use bounds, which these questions lack."""
+    try:
+        with gc_paused():
+            yield
+    except TooLarge as error:
+        error.fix = "Raise max_digits (--max-digits)." if error.fix == ASK_FOR_BOUNDS else error.fix
+        raise
 
 
 def as_chain(mdp: MDP, stored: Stored) -> MDP:
@@ -38,7 +51,7 @@ def shares(chain: LongRun, start: Start | None, max_digits: int) -> Flow:
     if start is None and len(recurrent) > 1:
         raise InvalidArgument(
             f"the chain has {len(recurrent):,} recurrent classes, so its long run depends on where it starts.",
-            f"{GIVE_A_START} classes (--classes) lists them.",
+            f"{GIVE_A_START} To see the classes, use classes (--classes).",
         )
     return long_run(rows, recurrent, chain.process.start(start) if start else [], max_digits)
 

@@ -10,7 +10,7 @@ from gmpy2 import mpq
 from exactdp.chains import graph
 from exactdp.chains.following import read_followed, read_question_of
 from exactdp.chains.results import ChainResult
-from exactdp.chains.search import as_chain
+from exactdp.chains.search import as_chain, searching
 from exactdp.criteria import MAX_DIGITS, Question, solve
 from exactdp.criteria.evaluation import follow
 from exactdp.document.blocks import Block, Equation, Heading, Working
@@ -20,7 +20,6 @@ from exactdp.errors import InvalidArgument
 from exactdp.kernel.model import Rational, Vector
 from exactdp.kernel.questions import HORIZON, TOTAL
 from exactdp.kernel.variance import Chain, Moments, Spread, earlier, surprise
-from exactdp.memory import gc_paused
 from exactdp.model import MDP, FrozenMap, State
 from exactdp.model.policies import GivenPolicy, Plan
 from exactdp.model.stages import Models, as_model, steps_of
@@ -80,7 +79,7 @@ class Variance(FrozenMap[Fraction], ChainResult):
                 "the model's actions take time, and a variance may depend on more than their mean durations.",
                 "Use a model without times or rates.",
             )
-        with gc_paused():
+        with searching():
             has_horizon = mean.posed.problem.kind == HORIZON
             w = checked.over_horizon(mean) if has_horizon else checked.for_ever(mean, _search(mdp, mean, max_digits))
         settled = {state: s for s, state in enumerate(mdp.states) if s in w}
@@ -147,11 +146,16 @@ def variance(
     >>> variance(chain({"toss": {"toss": "5/6", "six": "1/6"}, "six": {}}, rewards={"toss": 1}))
     {'toss': Fraction(30, 1), 'six': Fraction(0, 1)}
     """
-    criterion = read_question_of(mdp := as_model(mdp), policy, question)
+    (mdp := as_model(mdp)).numbered.require_reward_choice()
+    if not mdp.numbered.has_reward:
+        fix = "Give it some. For the steps to a goal, use passage_times(mdp, goal).variance (--passage GOAL)."
+        raise InvalidArgument("a variance is of a sum of rewards, and the model has none.", fix)
+    criterion = read_question_of(mdp, policy, question)
     if criterion.has_bias or not criterion.counts_rewards:
         raise InvalidArgument("a variance is of a sum of rewards.", "Leave average and reach out.")
     followed, notes = read_followed(mdp, policy, criterion.horizon, criterion)
-    mean = follow(mdp, criterion, criterion.read_policy(mdp, followed), max_digits)
+    with searching():
+        mean = follow(mdp, criterion, criterion.read_policy(mdp, followed), max_digits)
     return Variance(
         mdp, mean, criterion.quantity(mdp), criterion.undirected_data(mdp), (*mdp.notes, *notes), max_digits
     )

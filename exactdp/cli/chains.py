@@ -52,6 +52,10 @@ def chain(
         if followed is None and has_choice(mdp):
             best = criteria.solve(mdp, **question.keywords(mdp), **limit)
             followed = best.plan if best.stages else best.policy
+        elif question.reach or question.until:
+            verb = "solve" if followed is None else "evaluate"
+            fix = f"Use exactdp {verb} for the chance of a goal or the sum until it, or --passage GOAL for its steps."
+            raise InvalidArgument(f"{'--reach' if question.reach else '--until'} asks for no distribution.", fix)
         elif asked != {"average": True} or steps is not None or classes or passage:
             options.only_with("with --occupancy or --variance, or to find the optimal policy", False, **asked)
     if classes:

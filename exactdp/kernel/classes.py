@@ -78,10 +78,10 @@ def gcd(a: int, b: int) -> int:
 
 
 def period(onward: Graph, c: Partition, states: Sequence[int]) -> int:
-    """Of a recurrent class. A cycle's length is the sum of what its steps fall short of adding to the depth."""
+    """Of a class, or 0 if it has no cycle. A cycle's length is the sum of what its steps fail to add to the depth."""
     divisor: int = 0
-    for shortfall in [c.depth[s] + 1 - c.depth[t] for s in states for t in onward[s]]:
-        divisor = gcd(divisor, shortfall)
+    for lag in [c.depth[s] + 1 - c.depth[t] for s in states for t in onward[s] if c.number[t] == c.number[s]]:
+        divisor = gcd(divisor, lag)
     return -divisor if divisor < 0 else divisor
 
 

@@ -230,7 +230,8 @@ class MDP(Displayable):
 def require_model(given: object) -> None:
     """Refuse anything but an ``MDP``."""
     if not isinstance(given, MDP):
-        raise InvalidArgument(f"{quoted(given)} is not a model.", "Make one with exactdp.MDP, load or example.")
+        fix = "Make one with exactdp.MDP, chain, from_arrays, load or example."
+        raise InvalidArgument(f"{quoted(given)} is not a model.", fix)
 
 
 def initial_chances(mdp: MDP, given: Any = None) -> dict[int, Fraction] | None:

@@ -105,13 +105,12 @@ def _sealed(partition: Partition) -> Partition:
     return Partition._make([listed, *[for_kernel(vector, integers=True) for vector in partition[1:-1]], entry])
 
 
-def periods(stored: Named, policy: Chances, partition: Partition) -> dict[tuple[int, ...], int | None]:
-    """Each class of states that lead to each other, with its period if it is recurrent."""
+def classified(stored: Named, policy: Chances, partition: Partition) -> list[tuple[Sequence[int], bool, int]]:
+    """Each class of states that lead to each other, whether it is recurrent, and its period."""
     process, c = process_of(stored), _sealed(partition)
     onward = classes.successors(process.model, process.chances(policy))
     require(classes.is_partition(onward, c))
-    listed = map(tuple, c.classes)
-    return {own: classes.period(onward, c, own) if classes.is_closed(onward, c, own) else None for own in listed}
+    return [(own, classes.is_closed(onward, c, own), classes.period(onward, c, own)) for own in c.classes]
 
 
 class Walk:

@@ -180,30 +180,36 @@ theorem dvd_gcd {a b d : Int} : d ∣ gcd a b ↔ d ∣ a ∧ d ∣ b := by
   · rw [← Int.neg_mul, Int.mul_fdiv_cancel _ positive, Int.dvd_neg]
 
 theorem dvd_period {onward : List (List Int)} {states : List Int} {d : Int} : d ∣ period onward c states ↔
-    ∀ i ∈ states, ∀ j ∈ Py.get onward i, d ∣ Py.get c.depth i + 1 + -Py.get c.depth j := by
+    ∀ i ∈ states, ∀ j ∈ Py.get onward i, Py.get c.number j = Py.get c.number i →
+      d ∣ Py.get c.depth i + 1 + -Py.get c.depth j := by
   have fold (xs : List Int) (g : Int) : d ∣ xs.foldl gcd g ↔ d ∣ g ∧ ∀ x ∈ xs, d ∣ x := by
     induction xs generalizing g <;> simp [dvd_gcd, and_assoc, *]
   have sign (x : Int) : d ∣ (if decide (x < 0) then -x else x) ↔ d ∣ x := by split <;> simp
   simp only [period, sign, fold, Int.dvd_zero, true_and, List.forall_mem_flatMap, List.forall_mem_map]
+  simp only [List.mem_filter, Py.eq_def, decide_eq_true_eq, and_imp]
 
-theorem Parted.period (h : Parted m chances c) (mem : (s : Int) ∈ nth c.classes k)
-    (closed : is_closed (successors m chances) c (nth c.classes k) = true) :
+theorem Parted.period (h : Parted m chances c) (mem : (s : Int) ∈ nth c.classes k) :
     HasPeriod m chances s (period (successors m chances) c (nth c.classes k)) := by
   refine ⟨by simp only [Classes.period, decide_eq_true_eq]; split <;> omega, fun d => ?_⟩
   simp only [dvd_period, h.forall_steps, Py.get_nat]
   constructor
   · intro each
-    suffices ∀ t u n, Path m chances t u n → (t : Int) ∈ nth c.classes k → d ∣ nth c.depth t + n - nth c.depth u from
-      fun n cycle => (show nth c.depth s + n - nth c.depth s = n by omega) ▸ this s s n cycle mem
-    intro t u n p inside
+    suffices ∀ t u n, Path m chances t u n → (t : Int) ∈ nth c.classes k → nth c.number u = nth c.number t →
+        d ∣ nth c.depth t + n - nth c.depth u from
+      fun n cycle => (show nth c.depth s + n - nth c.depth s = n by omega) ▸ this s s n cycle mem rfl
+    intro t u n p inside same
     induction p with
     | stay => simp
-    | step one _ ih =>
-      exact cast (congrArg _ (by omega)) (Int.dvd_add (each _ _ inside one) (ih (h.stays closed inside one.path)))
-  intro cycles u t inside one
+    | step one rest ih =>
+      have ⟨ht, _⟩ := h.mem_nat.1 inside
+      have ⟨next, _⟩ := h.path ht one.path
+      have := h.path next rest
+      exact cast (congrArg _ (by omega))
+        (Int.dvd_add (each _ _ inside one (by omega)) (ih (h.mem_nat.2 ⟨next, by omega⟩) (by omega)))
+  intro cycles u t inside one same
   have ⟨hs, key⟩ := h.mem_nat.1 mem
   have ⟨hu, key_u⟩ := h.mem_nat.1 inside
-  have ⟨ht, key_t⟩ := h.mem_nat.1 (h.stays closed inside one.path)
+  have ⟨ht, key_t⟩ := And.intro (h.path hu one.path).1 (same.trans key_u)
   have ⟨_, out⟩ := key ▸ h.to_head hs
   have ⟨_, _, long⟩ := key_u ▸ h.from_head hu
   have ⟨_, _, short⟩ := key_t ▸ h.from_head ht

@@ -22,11 +22,10 @@ theorem closed_is_recurrent (h : is_partition (successors m chances) c = true) (
     is_closed (successors m chances) c (nth c.classes k) = true ↔ Recurrent m chances s :=
   (parted h).recurrent mem
 
-/-- `period` gives the period of each state of a closed class. -/
-theorem period_is_the_period (h : is_partition (successors m chances) c = true) (mem : (s : Int) ∈ nth c.classes k)
-    (closed : is_closed (successors m chances) c (nth c.classes k) = true) :
+/-- `period` gives the period of each state of a class, recurrent or not. -/
+theorem period_is_the_period (h : is_partition (successors m chances) c = true) (mem : (s : Int) ∈ nth c.classes k) :
     HasPeriod m chances s (period (successors m chances) c (nth c.classes k)) :=
-  (parted h).period mem closed
+  (parted h).period mem
 
 /-- If `counts` is valid, an action that may be drawn in an endless state is taken infinitely often in expectation.
 Any other's expected discounted number tends to the state's finite count times its chance. -/

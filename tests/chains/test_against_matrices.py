@@ -105,9 +105,9 @@ def test_classes_and_periods_follow_from_the_powers():
         recurrent = {tuple(names[t] for t in kept if long_run[s, t] > 1e-9) for s in kept if long_run[s, s] > 1e-9}
         assert set(found.recurrent) == recurrent
         assert found.transient == tuple(s for s in mdp.states if long_run[s, s] < 1e-9)
-        for states, period in zip(found.recurrent, found.periods):
+        for states, period in zip(found.recurrent + found.transient_classes, found.periods + found.transient_periods):
             s = names.index(states[0])
-            assert period == math.gcd(*(k for k in range(1, 20) if np.linalg.matrix_power(edges, k)[s, s]))
+            assert (period or 0) == math.gcd(*(k for k in range(1, 20) if np.linalg.matrix_power(edges, k)[s, s]))
 
 
 def test_passage_times_add_up_the_chances_of_not_having_arrived():

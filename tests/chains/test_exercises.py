@@ -134,3 +134,19 @@ def test_a_model_that_changes_is_followed_through_its_steps():
     assert exactdp.distribution([first, first, second], steps=2) == {"a": F(1, 4), "b": F(3, 4)}
     assert exactdp.occupancy([first, first, second]) == {"a": {"go": F(3, 2), "jump": F(1, 4)}, "b": {"back": F(3, 4)}}
     assert exactdp.variance([first, first, second])["a"] == F(1, 2) + F(4, 4) + F(16, 4) - 2**2  # it earns 1, 2 or 4
+
+
+def test_a_walk_between_two_walls_alternates_until_it_is_absorbed():
+    """From s of 4, the mean is s(4 − s), and the variance s(4 − s)(s² + (4 − s)² − 2)/3."""
+    walk = chain({0: {0: 1}, **{s: {s - 1: "1/2", s + 1: "1/2"} for s in (1, 2, 3)}, 4: {4: 1}})
+    found, times = exactdp.classes(walk), exactdp.passage_times(walk, [0, 4])
+    assert (found.transient_classes, found.transient_periods) == (((1, 2, 3),), (2,))
+    assert [(times[s], times.variance[s]) for s in (1, 2, 3)] == [(3, 8), (4, 8), (3, 8)]
+    assert "The time to get there is 0" in str(times)
+    assert exactdp.occupancy(walk, initial=2).by_state == {0: math.inf, 1: 1, 2: 2, 3: 1, 4: math.inf}
+
+
+def test_two_heads_in_a_row_take_six_tosses_with_a_variance_of_22():
+    tosses = chain({"none": {"none": "1/2", "H": "1/2"}, "H": {"none": "1/2", "HH": "1/2"}, "HH": {}})
+    waiting = exactdp.passage_times(tosses, "HH").variance
+    assert (waiting.mean["none"], waiting["none"]) == (6, 22)

@@ -120,6 +120,8 @@ QUEUE = exactdp.example("queue")
         (lambda: exactdp.distribution([WEATHER], steps=2), "has data for 1 step"),
         (lambda: exactdp.distribution(QUEUE, initial="0", steps=1), "no point in time"),
         (lambda: exactdp.distribution([[0, 1], [1, 0]]), "is not a model"),
+        (lambda: exactdp.distribution(WEATHER, [0.4, 0.6]), "A chain needs no policy. Give a start as initial="),
+        (lambda: exactdp.occupancy(MACHINE, average=True, max_digits=1), r"in all\. Raise max_digits"),
         (lambda: exactdp.classes([WEATHER, WEATHER]), "changes over its 2 steps"),
         (lambda: exactdp.passage_times(WEATHER, "snow"), "goal: the model has no state 'snow'"),
         (lambda: exactdp.variance(WEATHER, average=True), "a variance is of a sum"),

@@ -14,7 +14,8 @@ def test_the_chain_command(run):
     assert [run(f"chain oz.csv --passage N --audit R={x}").status for x in (4, 5)] == [0, 1]
     assert run("chain robot --horizon 1 --steps 1 --initial L -f json").json["distribution"]["H"] == "3/10"
     assert "can't be used together" in run("chain oz.csv --steps 1 --classes").err
-    assert "--reach applies only" in run("chain oz.csv --reach N").err
+    assert "Use exactdp solve for the chance of a goal" in run("chain oz.csv --reach N").err
+    assert "(--passage GOAL)" in run("chain oz.csv --variance").err
 
 
 def test_limits_on_the_command_line(run):

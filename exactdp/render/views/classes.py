@@ -13,7 +13,8 @@ _MOST_LISTED = 40
 
 def _classes(result: Classes) -> Iterator[tuple[int, tuple[Class, str, int | None]]]:
     recurrent = [(states, "recurrent", period) for states, period in zip(result.recurrent, result.periods)]
-    return enumerate([*recurrent, *((states, "transient", None) for states in result.transient_classes)], 1)
+    others = zip(result.transient_classes, result.transient_periods)
+    return enumerate([*recurrent, *((states, "transient", period) for states, period in others)], 1)
 
 
 def blocks(result: Classes, options: Options) -> Iterator[Block]:
