@@ -10,10 +10,12 @@ from exactdp.algorithms.evaluated import evaluate
 from exactdp.algorithms.operators import Actions, external
 from exactdp.algorithms.steps import Choice, Step, steps_in
 from exactdp.algorithms.trace import Trace
+from exactdp.algorithms.traces import Policies
 from exactdp.display import Displayable
 from exactdp.document.figures import Figures
 from exactdp.errors import TooLarge, quoted
 from exactdp.model import MDP, ActionName, FrozenMap, State
+from exactdp.model.mdp import quick_notes
 from exactdp.numbers import Value, to_decimal
 
 
@@ -113,7 +115,9 @@ class Run(Displayable):
     @cached_property
     def notes(self) -> tuple[str, ...]:
         """What a reader should know. At discount 1 that includes how the end compares with the exact answer."""
-        trace, notes = self.trace, [*self.mdp.notes, *self._remarks, *self.trace.remarks]
+        trace = self.trace  # policy iteration may never have had to read a model's floats exactly
+        notes = [*(quick_notes(self.mdp) if isinstance(trace, Policies) else self.mdp.notes)]
+        notes += [*self._remarks, *trace.remarks]
         if trace.ops.discount == 1 and trace.has_model and not trace.ops.criterion.has_bias:
             try:
                 notes += self._comparison()

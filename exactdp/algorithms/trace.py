@@ -10,6 +10,7 @@ from exactdp.algorithms.operators import Actions, Number, Operators, Vector, gap
 from exactdp.criteria import Solution
 from exactdp.document.figures import phrase
 from exactdp.errors import InvalidArgument, quoted
+from exactdp.kernel.verdicts import Interval
 from exactdp.trusted.runs import Snapshot
 
 Work = tuple[int, Collection[Number]]  # of one round: how many outcomes it went over, and the numbers that it keeps
@@ -66,6 +67,10 @@ class Trace:
     def values(self, k: int) -> Vector:
         """V after step k."""
         return [self.value(k, s) for s in self.ops.states]
+
+    def value_bounds(self, k: int) -> Sequence[Interval] | None:
+        """Proved bounds on that, where it is costly to work out."""
+        return None
 
     def gain(self, k: int) -> Vector | None:
         """The reward per step of the k-th policy, where there is no discount."""

@@ -12,6 +12,7 @@ from exactdp.algorithms.evaluated import Evaluated, as_policy
 from exactdp.algorithms.operators import Actions, Number, Operators, Vector, gap
 from exactdp.algorithms.trace import Trace, Work
 from exactdp.criteria import Solution
+from exactdp.kernel.verdicts import Interval
 from exactdp.model.policies import Policy
 from exactdp.numbers import to_decimal, to_fraction
 
@@ -148,6 +149,9 @@ class Policies(Trace):
 
     def values(self, k: int) -> Vector:
         return self.steps[k].values
+
+    def value_bounds(self, k: int) -> Sequence[Interval] | None:
+        return self.steps[k].bounds
 
     def gain(self, k: int) -> Vector | None:
         return self.steps[k].gain

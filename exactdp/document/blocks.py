@@ -3,7 +3,7 @@
 A plain ``str`` is text, and each format escapes it. A ``Fraction`` or an infinity prints as a fraction.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -37,6 +37,14 @@ class Digits(NamedTuple):
     exact: Fraction | None = None
 
 
+class Between(NamedTuple):
+    """A number that lies between two others. It is worked out only if those don't print alike."""
+
+    low: Figure | Rounded
+    high: Figure | Rounded
+    exactly: Callable[[], Value]
+
+
 class Formula(NamedTuple):
     """A SymPy expression, with any words that lead up to it, and any other spellings of its symbols."""
 
@@ -58,7 +66,7 @@ class Remark(NamedTuple):
     text: str
 
 
-Cell = str | int | Value | Rounded | Figure | Digits | Formula | Remark | None
+Cell = str | int | Value | Rounded | Figure | Between | Digits | Formula | Remark | None
 Row = Sequence[Cell]
 
 

@@ -1,6 +1,7 @@
 """Runs on models that are large enough for proved bounds to settle which actions are best."""
 
 import pickle
+from fractions import Fraction
 
 import pytest
 
@@ -8,6 +9,7 @@ import exactdp
 from exactdp import MDP, TooLarge, checks
 from exactdp.algorithms import best_actions, evaluated
 from exactdp.bounds import ladder, tightening
+from exactdp.document.figures import to_places
 from tests.benchmarks import workloads
 
 
@@ -38,6 +40,23 @@ def test_bounds_settle_the_policies_and_values_wait(minimize, no_exact_answers):
     assert policies == policies_by_definition(mdp)
     assert pickle.loads(pickle.dumps(run)).steps[1].values == exactdp.evaluate(mdp, policies[1])
     assert sweeps.steps[first - 1].policy != sweeps.steps[first].policy == policies[-1]
+
+
+@pytest.mark.parametrize("options", [{}, {"decimals": 2}, {"format": "latex"}])
+def test_policies_print_from_bounds_as_their_exact_values_do(options, no_exact_answers):
+    run = exactdp.policy_iteration(MDP(*workloads.garnet(40)))
+    printed = run.render(**options)
+    no_exact_answers.undo()
+    no_exact_answers.setattr(evaluated.Evaluated, "bounds", None)
+    assert printed == exactdp.policy_iteration(run.mdp).render(**options)
+
+
+def test_bounds_never_stand_for_a_short_value_or_for_digits_that_they_lack():
+    table, discount = workloads.garnet(40)
+    run = exactdp.policy_iteration(MDP(table, discount))
+    assert to_places(run.steps[0].values[0], 30) in exactdp.policy_iteration(run.mdp).render(decimals=30)
+    table["loop"] = {"stay": ((1 - Fraction(discount)) * Fraction(625, 17), {"loop": 1})}
+    assert "625/17" in exactdp.policy_iteration(MDP(table, discount)).render()
 
 
 def test_ties_and_near_ties_are_settled_exactly():

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from exactdp.display import visible
 from exactdp.document.blocks import (
+    Between,
     Block,
     Cell,
     Digits,
@@ -24,7 +25,7 @@ from exactdp.document.blocks import (
 from exactdp.document.figures import ROUNDED_DIGITS, short, to_places
 from exactdp.numbers import Value, abbreviated, to_decimal
 
-_NUMBERS = frozenset({int, Fraction, float, Rounded, Figure, Digits})
+_NUMBERS = frozenset({int, Fraction, float, Rounded, Figure, Digits, Between})
 
 
 def _are_decimals_of(exact: Sequence[Cell], cells: Sequence[Cell]) -> bool:
@@ -72,17 +73,25 @@ class Printer(ABC):
             return self.number(short(cell.number) or f"≈{to_decimal(cell.number, ROUNDED_DIGITS)}")
         if isinstance(cell, Digits):
             return self.number(cell.text)
+        if isinstance(cell, Between):
+            text = self.cell(cell.low)
+            return text if text == self.cell(cell.high) else self.cell(cell.low._replace(number=cell.exactly()))
         if isinstance(cell, Formula):
             return self.formula(cell)
         if isinstance(cell, Remark):
             return self.remark(cell.text)
         return self.number(abbreviated(cell))
 
+    def _cells(self, cells: Sequence[Cell]) -> Iterator[str]:
+        """A long column often holds one cell many times."""
+        texts = {key: self.cell(cell) for key, cell in dict(zip(map(id, cells), cells)).items()}
+        return map(texts.__getitem__, map(id, cells))
+
     def columns(self, table: Table) -> list[Column]:
         """The columns that have something of their own in them."""
         by_column = list(zip(*table.rows))
         return [
-            Column([self.text(title), *map(self.cell, cells)], bool(kinds & _NUMBERS))
+            Column([self.text(title), *self._cells(cells)], bool(kinds & _NUMBERS))
             for k, (title, cells) in enumerate(zip(table.header, by_column))
             if (kinds := set(map(type, cells))) != {type(None)}
             and (self.decimals is None or not _are_decimals_of(by_column[k - 1], cells))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from exactdp.document.blocks import Cell, Digits, Figure, Formula, Remark, Rounded, Table
+from exactdp.document.blocks import Between, Cell, Digits, Figure, Formula, Remark, Rounded, Table
 from exactdp.document.figures import to_places
 from exactdp.formats.sheets import csv_text
 from exactdp.numbers import to_decimal, to_text
@@ -21,6 +21,8 @@ def _cell(cell: Cell, decimals: int | None) -> str:
         return cell.text
     if isinstance(cell, Formula):
         return Formula(cell.expression).text  # with the names that a program would expect
+    if isinstance(cell, Between):
+        return to_text(cell.exactly())
     return to_text(cell.number if isinstance(cell, Figure) else cell)
 
 

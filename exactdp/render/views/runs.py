@@ -1,12 +1,15 @@
 """A run of a textbook method: its steps, and where it ended."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from fractions import Fraction
+from functools import cache, partial
 from typing import Any
 
 from exactdp.algorithms import Run, Step, Update
+from exactdp.algorithms.operators import external
 from exactdp.algorithms.updates import Updates
-from exactdp.document.blocks import Block, Cell, Figure, Heading, Options, Remark, Row, Table, grouped
+from exactdp.document.blocks import Between, Block, Cell, Figure, Heading, Options, Remark, Rounded, Row, Table, grouped
 from exactdp.document.figures import roughly, with_decimal
 from exactdp.errors import TooLarge
 from exactdp.model.mdp import objective
@@ -14,6 +17,7 @@ from exactdp.numbers import counted, to_decimal
 from exactdp.render.views import common, steps
 from exactdp.render.views.common import choice
 from exactdp.render.views.steps import figure
+from exactdp.trusted.verdicts import Gap
 
 _STATES_IN_A_ROW = 3
 
@@ -30,10 +34,31 @@ def _updates(run: Run, trace: Updates) -> Table:
     return Table([*header, f"{entry} before", f"{entry} after"], rows)
 
 
+def _value_cells(run: Run) -> Callable[[Step, int], tuple[Cell, Cell]]:
+    """A state's value in a step. Equal values share their cells, and costly ones are shown from their bounds."""
+    cells = cache(lambda x: figure(external(x)))
+
+    def value(step: Step, s: int) -> tuple[Cell, Cell]:
+        if (bounds := run.trace.value_bounds(step.number)) is None:
+            return cells(run.trace.value(step.number, s))
+        low, high, d = bounds[s]
+        return Between(Figure(Fraction(low, d)), Figure(Fraction(high, d)), partial(step.value_at, s)), None
+
+    return value
+
+
+def _change(step: Step) -> Cell:
+    k, bounds = step.number, step.trace.value_bounds
+    if not (k and (new := bounds(k)) and (old := bounds(k - 1))):
+        return steps.change(step)
+    least, most = zip(*[Gap(x, y).ends() for x, y in zip(new, old)])
+    return Between(Rounded(max(least)), Rounded(max(most)), lambda: step.delta or Fraction(0))
+
+
 def _summary(step: Step) -> dict[str, Cell]:
     """What a step has beside its values."""
     if not step.trace.ops.criterion.has_bias:
-        return {"change": steps.change(step)}
+        return {"change": _change(step)}
     lower, upper = map(Figure, step.gain_bounds) if step.has_bounds else (None, None)
     return {"gain from": lower, "to": upper}
 
@@ -52,14 +77,15 @@ def _row_for_each_step(run: Run) -> Table:
 
 
 def _rows_for_each_state(run: Run) -> Table:
-    states, titles = run.mdp.states, _summary(run.steps[0])
+    states, names, value = run.mdp.states, list(map(str, run.mdp.states)), _value_cells(run)
+    titles = _summary(run.steps[0])
 
     def rows(step: Step) -> Iterator[Row]:
         summary, gains, one_gain = list(_summary(step).values()), steps.gain(step), _has_one_gain(step)
         for k, s in enumerate(step.changed):
             gain = figure(gains[states[s]]) if gains and not (k and one_gain) else (None, None)
             action = steps.action(step, s) if run.trace.optimises else None
-            yield str(states[s]), *figure(step.value_at(s)), action, *gain, *([None] * len(titles) if k else summary)
+            yield names[s], *value(step, s), action, *gain, *([None] * len(titles) if k else summary)
 
     header = [run.trace.unit, "state", "value", "decimal", "action", "gain", "decimal", *titles]
     return Table(header, (row for step in run.steps for row in grouped(step.number, rows(step))))
@@ -100,11 +126,12 @@ def _optimal_from(run: Run) -> int | None:
 
 
 def _last_values(run: Run) -> Table:
-    policy, values = run.policy, run.values
-    if steps.is_a_map(run.steps[-1]):
-        return steps.grid(run.mdp, values, policy if run.trace.optimises else {})
+    policy, last, value = run.policy, run.steps[-1], _value_cells(run)
+    if steps.is_a_map(last):
+        return steps.grid(run.mdp, run.values, policy if run.trace.optimises else {})
     otherwise = Remark("terminal") if run.trace.chooses else None
-    rows = ((str(s), *figure(values[s]), choice(policy[s]) if s in policy else otherwise) for s in values)
+    actions = {state: choice(action) for state, action in policy.items()}
+    rows = ((str(state), *value(last, s), actions.get(state, otherwise)) for s, state in enumerate(run.mdp.states))
     return Table(["state", "value", "decimal", "greedy action" if run.trace.optimises else "action"], rows)
 
 
