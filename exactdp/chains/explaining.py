@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 
-from exactdp.chains.graph import communicating, rows_of
+from exactdp.chains.graph import recurrent, rows_of
 from exactdp.chains.walk import plan_of
 from exactdp.document.blocks import Block, Equation, Heading, Working
 from exactdp.document.working import Terms, applied, equal, factor, joined, weighted_sum
@@ -47,7 +47,7 @@ def long_run(mdp: MDP, policy: Policy, start: Start | None, flow: Flow) -> Itera
         )
     yield "The shares y are stationary: y(t) = Σ P(s, t) y(s)."
     yield Working(worked("y", name(t), [inflow], y(t)) for t, inflow in zip(states, inflows(rows, states, y)))
-    if start is None or len(communicating(rows)[0]) == 1:
+    if start is None or len(recurrent(rows)) == 1:
         yield "They sum to 1, and there is one recurrent class, so no other shares are stationary."
         return
     yield "Each recurrent class has its chance from the start μ, since this z has z(t) = μ(t) − y(t) + Σ P(s, t) z(s)."

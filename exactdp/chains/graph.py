@@ -21,11 +21,10 @@ def rows_of(model: Model, chances: RandomPolicy) -> list[Row]:
     return [row_of(outcomes or [(1, s, 0)]) for s, outcomes in enumerate(mixed)]
 
 
-def communicating(rows: Sequence[Row]) -> tuple[list[list[int]], list[list[int]]]:
-    """The recurrent classes and the transient ones, in the model's order."""
-    recurrent, others = recurrent_classes(rows, components(rows, range(len(rows))))
-    transient = [states for singles, block in others.runs() for states in (*([s] for s in singles), block) if states]
-    return sorted(map(sorted, recurrent)), sorted(map(sorted, transient))
+def recurrent(rows: Sequence[Row]) -> list[list[int]]:
+    """The recurrent classes, in the model's order."""
+    classes, _ = recurrent_classes(rows, components(rows, range(len(rows))))
+    return sorted(map(sorted, classes))
 
 
 def distances(onward: Sequence[Iterable[int]], origins: Iterable[int]) -> dict[int, int]:

@@ -136,7 +136,7 @@ def counting(mdp: MDP, criterion: Criterion) -> str:
 def _passing(chain: Visits) -> tuple[list[Row], list[int]]:
     """The chain for the engine, and the states that pass probability on. With no discount, no recurrent one does."""
     rows = graph.rows_of(chain.process.model, chain.chances)
-    recurrent = {s for states in graph.communicating(rows)[0] for s in states} if chain.discount == 1 else set()
+    recurrent = {s for states in graph.recurrent(rows) for s in states} if chain.discount == 1 else set()
     return rows, [s for s, actions in enumerate(chain.process.model) if actions and s not in recurrent]
 
 

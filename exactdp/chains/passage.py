@@ -69,7 +69,7 @@ class PassageTimes(FrozenMap[Value], ChainResult):
     @cached_property
     def variance(self) -> Variance:
         """The variance of each finite number of steps."""
-        return Variance(self.mdp, self._answer, self.quantity(), {"goal": list(map(str, self.goal))}, self.notes)
+        return _PassageVariance(self)
 
     def quantity(self, most: int = 8) -> str:
         return f"expected {next(iter(self.columns))} until the next visit to {{{listed(self.goal, most)}}}"
@@ -97,6 +97,19 @@ class PassageTimes(FrozenMap[Value], ChainResult):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return PassageCertificate.checked, (self.certificate, self.mdp)
+
+
+class _PassageVariance(Variance):
+    """It is pickled as its times, which the kernel then checks again."""
+
+    _times: PassageTimes
+
+    def __init__(self, times: PassageTimes) -> None:
+        super().__init__(times.mdp, times._answer, times.quantity(), {"goal": list(map(str, times.goal))}, times.notes)
+        vars(self).update(_times=times)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _PassageVariance, (self._times,)
 
 
 def passage_times(

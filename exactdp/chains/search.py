@@ -47,7 +47,7 @@ def long_run(rows: Sequence[Row], classes: Sequence[Sequence[int]], initial: Vec
 
 def shares(chain: LongRun, start: Start | None, max_digits: int) -> Flow:
     """``long_run`` from the start, or from any start."""
-    recurrent, _ = graph.communicating(rows := graph.rows_of(chain.process.model, chain.chances))
+    recurrent = graph.recurrent(rows := graph.rows_of(chain.process.model, chain.chances))
     if start is None and len(recurrent) > 1:
         raise InvalidArgument(
             f"the chain has {len(recurrent):,} recurrent classes, so its long run depends on where it starts.",

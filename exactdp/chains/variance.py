@@ -37,7 +37,7 @@ def _numerators(answer: Answer) -> Vector:
 def _ranks(mean: Answer, chain: Chain) -> list[int]:
     """With no discount, the fewest steps until the sum is at rest, or −1 where it may never be."""
     rows = list(map(graph.row_of, chain))
-    recurrent, onward = [s for states in graph.communicating(rows)[0] for s in states], graph.successors(rows)
+    recurrent, onward = [s for states in graph.recurrent(rows) for s in states], graph.successors(rows)
     paying = [s for s in recurrent if any(p and r for p, _, r in chain[s])]
     infinite = [s for s in range(len(chain)) if isinstance(mean.value_at(s), float)]
     unsettled = graph.leading_to(onward, [*paying, *infinite])

@@ -190,7 +190,7 @@ class AverageOracle(_Stationary):
     """The long-run average."""
 
     def column(self, choice: Choice) -> Column:
-        classes, _ = graph.communicating(rows := self._taken(choice))
+        classes = graph.recurrent(rows := self._taken(choice))
         return self._counted(choice, search.long_run(rows, classes, self.start, self.max_digits))
 
     def _best(self, paid: Rows, weights: Vector, start: Choice) -> Best:
@@ -205,7 +205,7 @@ class AverageOracle(_Stationary):
         passing = self._spread([(mpq(weight) / c.flow.denominator, c.choice, c.flow.z) for weight, c in mix])
         chances = self._drawing([own if any(own) else z for own, z in zip(x, passing)], self._chances(mix[0][1].choice))
         rows = graph.rows_of(self.model, chances)
-        if len(classes := graph.communicating(rows)[0]) == 1:
+        if len(classes := graph.recurrent(rows)) == 1:
             flow = Flow(y, [0] * len(y), graph.ranks(rows, classes[0][:1]), d)
         else:
             flow = mix[0][1].flow if len(mix) == 1 else search.long_run(rows, classes, self.start, self.max_digits)

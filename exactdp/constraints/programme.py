@@ -165,7 +165,7 @@ class _Writer:
         passing: list[list[Rational]] = [[0] * len(actions) for actions in self.model]
         for chance, chances, *_ in self.result.claim.lottery:
             rows = graph.rows_of(self.model, chances)
-            both, d = engine.long_run(rows, graph.communicating(rows)[0], self.start, Budget(MAX_DIGITS)).common()
+            both, d = engine.long_run(rows, graph.recurrent(rows), self.start, Budget(MAX_DIGITS)).common()
             pairs = list(zip(both, both[len(rows) :]))
             enough = max([0, *(ceil(-mpq(z) / y) for y, z in pairs if y)])
             own = spread(self.model, chances, [mpq(chance) * (z + enough * y) / d for y, z in pairs])

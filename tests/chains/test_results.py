@@ -39,6 +39,7 @@ RESULTS = CERTIFIED | {
     "classes": lambda: exactdp.classes(FORK, "uniform"),
     "variance": lambda: exactdp.variance(FORK, "uniform"),
     "variance in steps": lambda: exactdp.variance(FORK, "uniform", horizon=2),
+    "variance of steps": lambda: exactdp.passage_times(FORK, "r", "uniform").variance,
     "frequency": lambda: exactdp.occupancy(MACHINE, average=True),
     "visits in steps": lambda: exactdp.occupancy(FORK, horizon=2),
     "programme": lambda: exactdp.linear_programme(FORK, average=True),
