@@ -160,6 +160,8 @@ def _read_certificate(mdp: MDP, document: dict[str, Any], reader: Reader) -> Cer
         numbered = tuple(map(reader.policy, policies, steps_of(model, len(policies))[::-1]))
     evidence = Evidence(numbered, vectors, stored_integer(scalar(document.get("denominator"), "the denominator")))
     evidence, precision = from_radius(evidence) if by_radius else (evidence, _read_precision(document))
+    if by_radius and not mdp.numbered.outcome_count:  # with no action there are no bounds to check, only exact zeros
+        evidence = Evidence(numbered, {"values": vectors["values"]}, 1)
     return Certificate(criterion, *evidence, followed, precision)
 
 
