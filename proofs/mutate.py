@@ -44,6 +44,8 @@ def variants(node: ast.AST) -> Iterator[ast.AST]:
     match node:
         case ast.Compare(ast.Call(ast.Name("len")), [ast.Eq()], [ast.Constant(0)]):
             yield ast.Constant(True)  # for a length, `>= 0` is this mutant again, and `<= 0` is no change
+        case ast.Compare(_, [ast.Eq()], [ast.Name(name) | ast.Attribute(_, name)]) if name.isupper():
+            yield from (ast.Constant(True), ast.Constant(False))  # a constant names a case, and cases have no order
         case ast.Compare(left, relations, rights):
             links = [ast.Compare(a, [relation], [b]) for relation, a, b in zip(relations, [left, *rights], rights)]
             for i, link in enumerate(links):

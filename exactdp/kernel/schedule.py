@@ -22,8 +22,8 @@ class Stages(NamedTuple):
 
 
 def fits(models: Sequence[Scaled], n: int, c: Stages) -> bool:
-    """Each model is valid and has n states, and the denominator is positive."""
-    return c.d > 0 and all([m.valid and len(m.rows) == n for m in models])
+    """Each model is valid and has n states, the denominator is positive, and no stage goes unchecked."""
+    return c.d > 0 and len(c.x) == len(models) + 1 and all([m.valid and len(m.rows) == n for m in models])
 
 
 def accepts_sum(models: Sequence[Scaled], discount: Rational, minimize: bool, final: Vector, c: Stages) -> bool:

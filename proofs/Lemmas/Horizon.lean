@@ -7,7 +7,7 @@ namespace Kernel.Horizon
 open Spec Scaling
 open Discounted (Attains future)
 variable {m : Model} {γ : Rat} {b : Bool} {N s : Nat} {final now after : List Rat} {policies : List (List Int)}
-variable {x : List (List Rat)} {d : Int}
+variable {d : Int}
 
 /-- `U` is one backup of `V` in `s`, by the policy's action. -/
 def Stage (m : Model) (γ : Rat) (b : Bool) (policy : List Int) (U V : Nat → Rat) (s : Nat) : Prop :=
@@ -22,17 +22,8 @@ theorem holds_at_iff {policy : List Int} (hm : Valid m) (hd : 0 < d) :
   · simp [holds_at, Stage, e, over, future, Discounted.nth_scaled, Py.numerator_eq]; grind
   · simp [holds_at, Stage, e, Discounted.is_greedy_iff hm hd, over]
 
-theorem accepts_iff : accepts (scale_model m) γ b N final policies x d = true ↔
-    Valid m ∧ 0 ≤ γ ∧ 0 < d ∧ x.length = N + 1 ∧ (∀ s < m.length, over (nth x 0) d s = nth final s) ∧
-    ∀ k < N, ∀ s < m.length, Stage m γ b (nth policies k) (over (nth x (k + 1)) d) (over (nth x k) d) s := by
-  simp only [accepts, stage_holds, Bool.and_eq_true, decide_eq_true_eq, Py.eq_def, Py.len_def, Py.all_range,
-    Py.get_nat, Py.get_succ, Py.first_list, rows_length, valid_iff, and_assoc]
-  refine and_congr_right fun hm => and_congr_right fun _ => and_congr_right fun hd => and_congr (by omega) ?_
-  have := Rat.intCast_pos.2 hd
-  have cancel (p q : Rat) : p = d * q ↔ p / d = q := by grind
-  simp only [holds_at_iff hm hd, cancel, over]
-
-theorem induction (hm : Valid m) (hγ : 0 ≤ γ) {V : Nat → Nat → Rat} (start : ∀ s < m.length, V 0 s = nth final s)
+theorem induction (hm : 0 < N → Valid m) (hγ : 0 ≤ γ) {V : Nat → Nat → Rat}
+    (start : ∀ s < m.length, V 0 s = nth final s)
     (stage : ∀ k < N, ∀ s < m.length, Stage m γ b (nth policies k) (V (k + 1)) (V k) s) :
     (∀ k < N, Chooses m (nth policies k)) ∧ ∀ n ≤ N, OptimalFor n m γ (nth final) b (staged policies n) (V n) := by
   have chooses k (hk : k < N) : Chooses m (nth policies k) := fun s e =>
@@ -46,7 +37,7 @@ theorem induction (hm : Valid m) (hγ : 0 ≤ γ) {V : Nat → Nat → Rat} (sta
       by_cases e : nth m s = []
       · rw [ret, if_pos e, (stage n hn s hs).1 e, score_mul, score_mul]
         exact Rat.mul_le_mul_of_nonneg_left (ih (by omega) h s hs) hγ
-      · exact Rat.le_trans (ret_succ_le hm hγ hσ e fun _ => ih (by omega) _) <|
+      · exact Rat.le_trans (ret_succ_le (hm (by omega)) hγ hσ e fun _ => ih (by omega) _) <|
           hσ.le e fun _ ha => ((stage n hn s hs).2 e).2.2.2 _ (nth_mem ha)
   have earns n k (hk : k ≤ N) : ∀ h, ∀ s < m.length, (nth m s ≠ [] → h.length + k = n) →
       ret m γ (nth final) (staged policies n) k h s = V k s := by
@@ -59,7 +50,7 @@ theorem induction (hm : Valid m) (hγ : 0 ≤ γ) {V : Nat → Nat → Rat} (sta
       · have := clock e
         rw [ret, if_neg e, staged, if_pos (by omega), show n - h.length - 1 = k by omega, always, expect_single,
           ← ((stage k hk s hs).2 e).2.2.1]
-        exact (hm.within ((chooses k hk).lt e)).congr fun o ho => by
+        exact ((hm (by omega)).within ((chooses k hk).lt e)).congr fun o ho => by
           rw [ih (by omega) _ _ (by omega) fun _ => by simp; omega]
   refine ⟨chooses, fun n hn => ⟨fun h s e => ?_, fun s hs =>
     ⟨earns n n hn [] s hs (by simp), fun σ hσ => most σ hσ n hn [] s hs⟩⟩⟩
@@ -67,12 +58,5 @@ theorem induction (hm : Valid m) (hγ : 0 ≤ γ) {V : Nat → Nat → Rat} (sta
   split
   · exact (chooses _ (by omega)).legal h s e
   · exact .single (List.length_pos_iff.2 e)
-
-theorem optimal_actions_maximise (h : accepts (scale_model m) γ b N final policies x d = true) {k : Nat} (hk : k < N) :
-    Maximisers b (nth m s).length (fun a => Q (nth (nth m s) a) γ (over (nth x k) d))
-      (optimal_actions (scale_model m) γ (nth x (k + 1)) (nth x k) d s) := by
-  have ⟨hm, _, hd, _, _, stage⟩ := accepts_iff.1 h
-  simp only [optimal_actions, Py.get_nat, nth_rows]
-  exact Discounted.ties_gaps hm hd fun e => (stage k hk s (lt_of_nth_ne_nil e)).2 e
 
 end Kernel.Horizon

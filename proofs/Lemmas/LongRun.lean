@@ -85,11 +85,10 @@ theorem certified (h : accepts (scale_model m) minimize policy e = true) :
     rw [finer_gap_eq hm hd ha, score_mul, mul_nonpos_pos (pos _)] at this
     exact nested _ _ _ this
 
-theorem relative_q_value_sound (h : accepts (scale_model m) minimize policy e = true) (ha : action ∈ nth m s) :
+theorem relative_q_value_sound (hm : Valid m) (hd : (0 : Rat) < e.d) (ha : action ∈ nth m s) :
     Denotes (relative_q_value (scale_action action) e) (Q action 1 (over e.h e.d)) := by
-  have ⟨hd, hc⟩ := certified h
   have pos := Rat.mul_pos (scaleOf_pos action) hd
-  simp only [Denotes, relative_q_value, dot_over hc.valid hd ha, scale_eq, reward_eq, Q_eq]
+  simp only [Denotes, relative_q_value, dot_over hm hd ha, scale_eq, reward_eq, Q_eq]
   refine ⟨pos, .trans ?_ (Rat.mul_div_cancel (Rat.ne_of_gt pos))⟩
   congr 1; grind
 

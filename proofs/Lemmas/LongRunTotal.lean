@@ -10,20 +10,17 @@ variable {m : Model} {minimize b : Bool} {policy : List Int} {g h w : Nat → Ra
 def Expands (f : Rat → Rat) (g h : Rat) : Prop :=
   ∀ δ > 0, ForSmall fun ε => ∀ b, score b (f (1 - ε)) ≤ score b (ε⁻¹ * g + h) + δ
 
-/-- The limit of g/ε + h. -/
-def limit (g h : Rat) : Extended := if g < 0 then .negInf else if 0 < g then .posInf else .finite h
-
 theorem nearOne {p : Rat → Prop} (h : ForSmall fun ε => p (1 - ε)) : NearOne p :=
   have ⟨δ, _, h⟩ := h
   ⟨1 - δ, by grind, fun γ _ _ => (show 1 - (1 - γ) = γ by grind) ▸ h (1 - γ) (by grind) (by grind)⟩
 
-theorem Expands.limit {f : Rat → Rat} {g h : Rat} (hf : Expands f g h) : LimitAtOne f (limit g h) := by
+theorem Expands.limit {f : Rat → Rat} {g h : Rat} (hf : Expands f g h) : LimitAtOne f (growing g h) := by
   have grows b (pos : 0 < score b g) bound : NearOne fun γ => score b bound ≤ score b (f γ) := by
     refine nearOne <| ((hf 1 (by decide)).and (.mul_lt pos (score b (bound - h) + 1))).mono fun ε hε ⟨near, large⟩ => ?_
     have large := (Rat.lt_div_iff' hε).2 large
     have near := near (!b)
     cases b <;> simp at near large ⊢ <;> grind
-  unfold LongRun.limit
+  unfold growing
   split
   · exact fun bound => by simpa using grows true (by grind [score]) bound
   split
@@ -42,6 +39,13 @@ theorem Expands.Q {n : Nat} (ha : Within n action) {V : Rat → Nat → Rat} (hV
   have : ε * ε⁻¹ * P action g = P action g := by rw [Rat.mul_inv_cancel _ (Rat.ne_of_gt pos), Rat.one_mul]
   simp only [Q_eq, P_add, P_mul]
   cases b <;> simp only [score_true, score_false] <;> grind
+
+theorem Expands.expect {n : Nat} {start : List (Rat × Nat)} (hs : Distribution start (· < n)) {V : Rat → Nat → Rat}
+    (hV : ∀ t < n, Expands (V · t) (g t) (h t)) :
+    Expands (fun γ => expect start (V γ)) (expect start g) (expect start h) := fun δ hδ =>
+  (ForSmall.states fun t ht => hV t ht δ hδ).mono fun ε _ near b => by
+    rw [← expect_mul, ← expect_add, score_expect, score_expect, ← hs.const δ, ← expect_add]
+    exact hs.mono fun t ht => near t ht b
 
 namespace Certified
 variable (hc : Certified m minimize policy g h w)
@@ -101,7 +105,13 @@ theorem best_expands {V : Rat → Nat → Rat} (hV : DiscountedOptima m minimize
       have between := (own.2 s hs).le (top _ own.1 s hs)
       cases b <;> cases minimize <;> simp at upper lower between ⊢ <;> grind
 
-theorem total : TotalOptimal m minimize (always policy) fun s => limit (g s) (h s) := by
+theorem q_limit {V : Rat → Nat → Rat} (hV : DiscountedOptima m minimize V) (ha : Within m.length action) :
+    LimitAtOne (fun γ => Q action γ (V γ)) (growing (P action g) (Q action 1 h)) := by
+  have : growing (P action g) (Q action 1 h) = growing (P action g) (Q action 1 h - P action g) :=
+    ite_congr rfl (fun _ => rfl) fun _ => ite_congr rfl (fun _ => rfl) fun _ => congrArg _ (by grind)
+  exact this ▸ (Expands.Q ha fun _ => hc.best_expands hV).limit
+
+theorem total : TotalOptimal m minimize (always policy) fun s => growing (g s) (h s) := by
   have choose {p : Rat → (Nat → Rat) → Prop} (h : ∀ γ, 0 ≤ γ → γ < 1 → ∃ V, p γ V) :
       ∃ V : Rat → Nat → Rat, ∀ γ, 0 ≤ γ → γ < 1 → p γ (V γ) :=
     ⟨fun γ => Classical.epsilon (p γ), fun γ h₀ h₁ => Classical.epsilon_spec (h γ h₀ h₁)⟩
@@ -117,27 +127,23 @@ end Certified
 
 theorem represents_limit {c g h x : Rat} {ratio : Rat × Rat} (hc : 0 < c) (hx : x = c * g)
     (finite : g = 0 → Denotes ratio h) :
-    Represents (if (!Py.eq x 0) = true then (x, 0) else ratio) (limit g h) := by
+    Represents (if (!Py.eq x 0) = true then (x, 0) else ratio) (growing g h) := by
   subst hx
   by_cases zero : g = 0
-  · simpa [zero, limit, Represents] using finite zero
+  · simpa [zero, growing, Represents] using finite zero
   have := Rat.mul_pos_iff_of_pos_left (b := g) hc
   have := Rat.mul_neg_iff_of_pos_left (b := g) hc
   rw [if_pos (by simpa [mul_eq_zero_pos hc])]
-  grind [limit, Represents]
+  grind [growing, Represents]
 
-variable {e : Expansion} (accepted : accepts (scale_model m) minimize policy e = true)
-include accepted
+variable {e : Expansion}
 
-theorem total_sound : ∃ V, TotalOptimal m minimize (always policy) V ∧ ∀ s : Nat, Represents (total_value e s) (V s) :=
-  have ⟨hd, hc⟩ := certified accepted
-  ⟨_, hc.total, fun s => represents_limit hd (by rw [Py.get_nat, mul_over hd]) fun _ => ⟨hd, by simp [over]⟩⟩
+theorem total_value_sound (hd : (0 : Rat) < e.d) (s : Nat) :
+    Represents (total_value e s) (growing (over e.g e.d s) (over e.h e.d s)) :=
+  represents_limit hd (by rw [Py.get_nat, mul_over hd]) fun _ => ⟨hd, by simp [over]⟩
 
-theorem total_q_value_sound {V : Rat → Nat → Rat} (hV : DiscountedOptima m minimize V) (ha : action ∈ nth m s) :
-    ∃ q, LimitAtOne (fun γ => Q action γ (V γ)) q ∧ Represents (total_q_value (scale_action action) e) q :=
-  have ⟨hd, hc⟩ := certified accepted
-  ⟨_, (Expands.Q (hc.valid s _ ha) fun _ => hc.best_expands hV).limit,
-    represents_limit (Rat.mul_pos (scaleOf_pos action) hd) (dot_over hc.valid hd ha _) fun zero => by
-      simpa [zero, Rat.sub_eq_add_neg, Rat.add_zero] using relative_q_value_sound accepted ha⟩
+theorem total_q_value_sound (hm : Valid m) (hd : (0 : Rat) < e.d) (ha : action ∈ nth m s) :
+    Represents (total_q_value (scale_action action) e) (growing (P action (over e.g e.d)) (Q action 1 (over e.h e.d))) :=
+  represents_limit (Rat.mul_pos (scaleOf_pos action) hd) (dot_over hm hd ha _) fun _ => relative_q_value_sound hm hd ha
 
 end Kernel.LongRun

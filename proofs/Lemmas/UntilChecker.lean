@@ -124,15 +124,15 @@ theorem sound : Valid m ∧ 0 < c.d ∧ NonnegativeRewards m (nth goal) ∧ Choo
 theorem value_sound (s : Nat) : Represents (value c s) (infiniteAt (nth c.infinite) (over c.x c.d) s) := by
   cases hi : nth c.infinite s <;> simp +decide [value, infiniteAt, hi, Represents, Denotes, over, (certified h).1]
 
-theorem q_value_sound (ha : action ∈ nth m s) : Represents (q_value (scale_action action) goal c s)
-    (untilQ (nth goal) (nth c.infinite) (over c.x c.d) s action) := by
-  have ⟨hd, hc⟩ := certified h
+omit h in
+theorem q_value_sound (hm : Valid m) (hd : (0 : Rat) < c.d) (ha : action ∈ nth m s) :
+    Represents (q_value (scale_action action) goal c s) (untilQ (nth goal) (nth c.infinite) (over c.x c.d) s action) := by
   have pos := scaleOf_pos action
-  simp only [untilQ_eq, q_value, Py.get_nat, hc.valid.dot ha, reward_eq, scale_eq]
+  simp only [untilQ_eq, q_value, Py.get_nat, hm.dot ha, reward_eq, scale_eq]
   split
   · exact ⟨by decide, by grind⟩
   by_cases stays : StaysFinite (nth c.infinite) action <;>
-    simp only [stays_finite_iff (hc.valid s _ ha), stays, if_true, if_false]
+    simp only [stays_finite_iff (hm s _ ha), stays, if_true, if_false]
   · exact ⟨Rat.mul_pos pos hd, by rw [Q_eq, P_over]; grind⟩
   · exact ⟨rfl, by decide⟩
 
@@ -140,7 +140,8 @@ theorem optimal_actions_sound (s : Nat) :
     let q a := untilQ (nth goal) (nth c.infinite) (over c.x c.d) s (nth (nth m s) a)
     BestBy minimize (nth m s).length (fun a b => (q a).le (q b)) (optimal_actions (scale_model m) goal c s) := by
   intro q i
-  have tie a (ha : a < (nth m s).length) := cross_eq (q_value_sound h (nth_mem ha)) (value_sound h s)
+  have tie a (ha : a < (nth m s).length) := cross_eq
+    (q_value_sound (goal := goal) (certified h).2.valid (certified h).1 (nth_mem ha)) (value_sound h s)
     (by rw [untilQ_eq]; grind) (by grind [infiniteAt])
   have best a (ha : a < (nth m s).length) : q a = infiniteAt (nth c.infinite) (over c.x c.d) s ↔
       ∀ b < (nth m s).length, if minimize then (q a).le (q b) else (q b).le (q a) := by

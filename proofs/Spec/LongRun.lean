@@ -34,6 +34,9 @@ def LimitAtOne (f : Rat → Rat) : Extended → Prop
   | .finite v => ∀ ε : Rat, 0 < ε → NearOne fun γ => (f γ - v).abs ≤ ε
   | .posInf => ∀ bound, NearOne fun γ => bound ≤ f γ
 
+/-- That limit, for g/(1 − γ) + h. -/
+def growing (g h : Rat) : Extended := if g < 0 then .negInf else if 0 < g then .posInf else .finite h
+
 /-- `V γ` is the discounted optimum, for each discount below 1. -/
 def DiscountedOptima (m : Model) (minimize : Bool) (V : Rat → Nat → Rat) : Prop :=
   ∀ γ, 0 ≤ γ → γ < 1 → ∃ π, Optimal m γ minimize π (V γ)

@@ -11,6 +11,9 @@ def Holds (i : Interval) : Extended → Prop
   | .finite v => 0 < i.d ∧ i.low ≤ v * i.d ∧ v * i.d ≤ i.high
   | .posInf => i.d = 0 ∧ 0 < i.low
 
+/-- The interval that holds just a ratio, whose denominator is whole. -/
+def exactly (ratio : Rat × Rat) : Interval := ⟨ratio.1, ratio.1, ratio.2.num⟩
+
 /-- How far apart two numbers are. An infinity is infinitely far from all but itself. -/
 def Extended.apart : Extended → Extended → Extended
   | finite x, finite v => finite (x - v).abs

@@ -29,13 +29,13 @@ theorem until_is_the_blocks {goal : Nat → Bool} {done : List Bool} {c : Until.
   ⟨hc.valid, _, hc.optimal⟩
 
 /-- Likewise, its optimal sum of up to `N` steps. -/
-theorem sum_is_the_blocks {N : Nat} {γ : Rat} {final last : List Rat} {given : List (List Int)} {x : List (List Rat)}
-    {d : Int} (h : Lumps m q block) (marks : ∀ s < m.length, nth final s = nth last (block s))
-    (accepted : Horizon.accepts (scale_model q) γ minimize N last given x d = true) :
-    Valid m ∧ ∀ n ≤ N, ∃ π, OptimalFor n m γ (nth final) minimize π fun s => over (nth x n) d (block s) :=
-  have ⟨hq, hγ, _, _, start, stage⟩ := Horizon.accepts_iff.1 accepted
-  have ⟨_, lifted⟩ := h.stages (V := fun n => over (nth x n) d) stage
-  ⟨h.valid hq, fun n hn => ⟨_, (Horizon.induction (V := fun n s => over (nth x n) d (block s)) (h.valid hq) hγ
+theorem sum_is_the_blocks {N : Nat} {γ : Rat} {final last : List Rat} {c : Schedule.Stages} (h : Lumps m q block)
+    (marks : ∀ s < m.length, nth final s = nth last (block s)) (size : q.length = last.length)
+    (accepted : Schedule.accepts_sum ((List.replicate N q).map scale_model) γ minimize last c = true) :
+    (0 < N → Valid m) ∧ ∀ n ≤ N, ∃ π, OptimalFor n m γ (nth final) minimize π fun s => over (nth c.x n) c.d (block s) :=
+  have ⟨hq, hγ, start, stage⟩ := Schedule.stages_of_one_model size accepted
+  have ⟨_, lifted⟩ := h.stages (V := fun n => over (nth c.x n) c.d) stage
+  ⟨h.valid ∘ hq, fun n hn => ⟨_, (Horizon.induction (V := fun n s => over (nth c.x n) c.d (block s)) (h.valid ∘ hq) hγ
     (fun s hs => (start _ (h.within s hs)).trans (marks s hs).symm) lifted).2 n hn⟩⟩
 
 /-- Likewise, its optimal probability of the goal within up to `N` steps. -/

@@ -1,15 +1,32 @@
-import Lemmas.Policies
-import Theorems.Horizon
-import Theorems.LongRun
-import Theorems.Reach
-import Theorems.Schedule
-import Theorems.Until
+import Lemmas.Evaluation
+import Lemmas.LongRunBias
 
 /-! A given policy is evaluated by checking the optimum of `policy_model`, which has one action in each state.
-Each claim is about the policy in the model itself. `Discounted.evaluation_is_the_return` is the one for a discount. -/
+Each claim is about the policy in the model itself. The terms are in `Spec/Policies.lean`. -/
 namespace Theorems.Policies
-open Spec Kernel Kernel.Scaling Kernel.Bellman
-variable {m : Model} {chances : List (List Rat)} {minimize : Bool} {policy : List Int} {goal avoid : List Bool} {s : Nat}
+open Spec Kernel Kernel.Bellman Kernel.Questions
+variable {q f : Question} {c : Claim} {draws : Nat → List (List Rat)} {m : Model} {chances : List (List Rat)}
+
+/-- For every kind of question, what is accepted for the policy's one-action models is what that policy earns. -/
+theorem accepted_is_earned (hf : q.Followed draws f) (h : accepts f.problem c = true) :
+    ∃ V, q.Earned (fun k => randomly (draws k)) V ∧ ∀ k s : Nat, Represents (value f.problem c k s) (V k s) :=
+  ⟨_, earned hf h, value_sound h⟩
+
+/-- The accepted bias is the policy's too. -/
+theorem bias_is_earned (kind : f.kind = .total ∨ f.kind = .average) (hm : Valid m) (hc : Draws m chances)
+    (followed : f.model = policy_model m chances) (h : accepts f.problem c = true) :
+    HasBias m (randomly chances) (over (nth c.x 0) c.d) (over c.bias c.d) := fun s hs => by
+  have certified := followed ▸ long_run_certified kind h
+  simpa only [returns_policy_model hm hc certified.chooses.legal hs] using certified.bias s (policy_model_length hc ▸ hs)
+
+/-- The leaking model is valid, and at its one discount every policy has the returns that the actions' own discounts
+give it, even one that randomises or remembers its history. -/
+theorem leaking_keeps_the_returns {kept : List (List Rat)} {γ : Rat} {sink : Nat} (hm : Valid q.model)
+    (h : q.Leaks kept γ sink) : Valid (Durations.leaking q.model kept sink) ∧
+    ∀ π s n, returns (Durations.leaking q.model kept sink) γ π s n = discountedBy q.model q.own π n [] s :=
+  have ⟨hs, terminal, shares⟩ := h
+  ⟨Durations.leaking_valid hm hs fun s a ha => ⟨(shares s a ha).1, (shares s a ha).2.1⟩,
+    fun π s n => Durations.ret_leaking terminal (fun s a ha => (shares s a ha).2.2) π n [] s⟩
 
 /-- Actions that the policy never draws needn't be read from the model: anything may stand in their places. -/
 theorem undrawn_actions_play_no_part {part : Model} (hc : chances.length = m.length) (hl : part.length = m.length)
@@ -17,80 +34,16 @@ theorem undrawn_actions_play_no_part {part : Model} (hc : chances.length = m.len
     policy_model part chances = policy_model m chances :=
   policy_model_congr hc hl h
 
-/-- The policy reaches the goal with the accepted probability. -/
-theorem reach_is_the_policys {c : Reach.Chances} (hm : Valid m) (hc : Draws m chances)
-    (h : Reach.accepts (scale_model (policy_model m chances)) goal avoid minimize policy c = true) (hs : s < m.length) :
-    Tends (reaches m (nth goal) (nth avoid) (randomly chances) · [] s) (over c.x c.d s) := by
-  have ⟨_, _, _, legal, optimal⟩ := Theorems.Reach.accepted_is_optimal h
-  simpa only [reaches_policy_model hm hc legal _ [] [] s hs] using (optimal s (policy_model_length hc ▸ hs)).1
-
-/-- The policy surely reaches the goal and collects the accepted sum or, where that is infinite, may miss the goal. -/
-theorem until_is_the_policys {c : Until.Sums} (hm : Valid m) (hc : Draws m chances)
-    (h : Until.accepts (scale_model (policy_model m chances)) goal minimize policy c = true) (hs : s < m.length) :
-    Collects m (nth goal) (randomly chances) s (infiniteAt (nth c.infinite) (over c.x c.d) s) :=
-  have ⟨_, _, _, _, legal, optimal⟩ := Theorems.Until.accepted_is_optimal h
-  collects_policy_model hm hc legal hs (optimal s (policy_model_length hc ▸ hs)).1
-
-/-- The policy has the accepted gain and bias. -/
-theorem average_is_the_policys {e : LongRun.Expansion} (hm : Valid m) (hc : Draws m chances)
-    (h : LongRun.accepts (scale_model (policy_model m chances)) minimize policy e = true) :
-    (∀ s < m.length, Tends (perStep m (randomly chances) s) (over e.g e.d s)) ∧
-      HasBias m (randomly chances) (over e.g e.d) (over e.h e.d) := by
-  have ⟨_, _, _, legal, optimal⟩ := Theorems.LongRun.accepted_is_average_optimal h
-  have bias := Theorems.LongRun.accepted_has_bias h
-  rw [HasBias] at bias
-  rw [policy_model_length hc] at optimal bias
-  refine ⟨fun s hs => ?_, fun s hs => ?_⟩
-  · have := (optimal s hs).1
-    unfold perStep at this ⊢
-    rwa [returns_policy_model hm hc legal hs] at this
-  · simpa only [returns_policy_model hm hc legal hs] using bias s hs
-
-/-- As the discount rises to 1, the policy's discounted value tends to `total_value`, finite or not. -/
-theorem total_is_the_policys {e : LongRun.Expansion} (hm : Valid m) (hc : Draws m chances)
-    (h : LongRun.accepts (scale_model (policy_model m chances)) minimize policy e = true) :
-    ∃ own : Rat → Nat → Rat, (∀ γ, 0 ≤ γ → γ < 1 → Earns m γ (randomly chances) (own γ)) ∧
-      ∀ s < m.length, ∃ v, LimitAtOne (own · s) v ∧ Represents (LongRun.total_value e s) v := by
-  have ⟨V, ⟨_, own, _, earns, limit⟩, represents⟩ := Theorems.LongRun.accepted_is_total_optimal h
-  refine ⟨own, fun γ h₀ h₁ => ⟨hc.2, fun s hs => ?_⟩, fun s hs => ⟨_, (limit s (policy_model_length hc ▸ hs)).2, represents s⟩⟩
-  have ⟨legal, tends⟩ := earns γ h₀ h₁
-  exact returns_policy_model hm hc legal hs ▸ tends s (policy_model_length hc ▸ hs)
-
-/-- Over each number of steps up to the horizon, the policy earns the accepted values. -/
-theorem horizon_is_the_policys {γ : Rat} {N : Nat} {final : List Rat} {policies : List (List Int)} {x : List (List Rat)}
-    {d : Int} {n : Nat} (hm : Valid m) (hc : Draws m chances)
-    (h : Horizon.accepts (scale_model (policy_model m chances)) γ minimize N final policies x d = true)
-    (hn : n ≤ N) (hs : s < m.length) : ret m γ (nth final) (randomly chances) n [] s = over (nth x n) d s := by
-  have ⟨_, _, _, _, _, optimal⟩ := Theorems.Horizon.accepted_is_optimal h
-  have ⟨legal, optimal⟩ := optimal n hn
-  rw [← ret_policy_model hm hc legal n [] [] s hs, (optimal s (policy_model_length hc ▸ hs)).1]
-
-variable {ms followed : List Model} {draws : Nat → List (List Rat)} {c : Schedule.Stages} {n : Nat}
-
-/-- A plan has a policy for each step, and the model may change too. It earns the accepted sums. -/
-theorem sum_is_the_plans {γ : Rat} {final : List Rat}
-    (steps : ∀ k < followed.length, Valid (nth ms k) ∧ Draws (nth ms k) (draws k) ∧
-      nth followed k = policy_model (nth ms k) (draws k))
-    (h : Schedule.accepts_sum (followed.map scale_model) γ minimize final c = true) (hn : n ≤ followed.length)
-    (hs : s < final.length) : retOver ms γ (nth final) (fun k => randomly (draws k)) n [] s = over (nth c.x n) c.d s :=
-  have ⟨sizes, _, legal, best⟩ := Theorems.Schedule.accepted_sum_is_optimal h
-  (retOver_policy_model steps sizes legal n hn [] [] s hs).symm.trans (best n hn [] s hs).1
-
-/-- Likewise, it reaches the goal in time with the accepted probability. -/
-theorem reach_is_the_plans
-    (steps : ∀ k < followed.length, Valid (nth ms k) ∧ Draws (nth ms k) (draws k) ∧
-      nth followed k = policy_model (nth ms k) (draws k))
-    (h : Schedule.accepts_reach (followed.map scale_model) goal avoid minimize c = true) (hn : n ≤ followed.length)
-    (hs : s < goal.length) :
-    reachesOver ms (nth goal) (nth avoid) (fun k => randomly (draws k)) n [] s = over (nth c.x n) c.d s :=
-  have ⟨sizes, _, legal, best⟩ := Theorems.Schedule.accepted_reach_is_optimal h
-  (reachesOver_policy_model steps sizes legal n hn [] [] s hs).symm.trans (best n hn [] s hs).1
-
-/-- A coin chooses between a sure loss and a gamble at 2/3. Its chance of 1/3 is accepted, and the optimum is refused. -/
+/-- A coin chooses between 2 in one unit of time, and 3 in two. That earns 5/3 per unit of time, and not the mean of the
+two rates. At the discounts 1/2 and 1/4 it earns 4, and not 5. Both right values are accepted, and both wrong ones refused. -/
 theorem example_is_accepted :
-    let m := scale_model (policy_model [[[(1, 2, 0)], [(2/3, 1, 0), (1/3, 2, 0)]], [], []] [[1/2, 1/2], [], []])
-    let check x := Reach.accepts m [false, true, false] [false, false, false] false [0, 0, 0] ⟨[x, 3, 0], 3, [1, 0, 0]⟩
-    check 1 = true ∧ check 2 = false := by
+    let m : Model := [[[(1, 0, 2)], [(1, 0, 3)]], []]
+    let coin : List (List Rat) := [[1/2, 1/2], []]
+    let check (f : Question) x := accepts f.problem ⟨[[0, 0]], [[x, 0]], 1, [0, 0], [], [], []⟩
+    let times := Durations.policy_times [[1, 2], []] coin
+    let rate := check { kind := .averageOverTime, model := policy_model m coin, byAction := times }
+    let sum := check { kind := .discounted, model := policy_model (Durations.leaking m [[1, 1/2]] 1) coin, discount := 1/2 }
+    times = [[3/2], []] ∧ rate (5/3) ∧ !rate (7/4) ∧ sum 4 ∧ !sum 5 := by
   decide +kernel
 
 end Theorems.Policies

@@ -65,3 +65,8 @@ def test_mutants_change_one_thing_each():
         "0 <= i < n - 1",
         "0 <= i < n + 0",
     }
+
+
+def test_a_named_case_is_always_or_never_taken():
+    source = "def f(kind: int) -> bool:\n    return kind == questions.REACH"
+    assert [mutant.source.split()[-1] for mutant in mutants(source)] == ["True", "False"]
