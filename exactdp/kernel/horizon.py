@@ -1,6 +1,6 @@
 """One stage of a finite horizon. ``schedule`` puts the stages together."""
 
-from exactdp.kernel.discounted import Future, future, gaps
+from exactdp.kernel.discounted import Future, gaps
 from exactdp.kernel.gaps import is_greedy, ties
 from exactdp.kernel.model import Policy, Rational, Vector
 from exactdp.kernel.scaling import Scaled

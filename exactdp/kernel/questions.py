@@ -139,8 +139,8 @@ def q_values(p: Problem, c: Claim, k: int, s: int) -> list[Ratio]:
 
 
 def is_below(a: Ratio, b: Ratio) -> bool:
-    """a < b, where either may be infinite."""
-    return a[0] < 0 < b[0] if a[1] == 0 and b[1] == 0 else a[0] * b[1] < b[0] * a[1]
+    """a < b, where either may be infinite. Only their signs tell −∞ from +∞."""
+    return a[0] < 0 < b[0] or a[0] * b[1] < b[0] * a[1]
 
 
 def beats(a: Ratio, b: Ratio, minimize: bool) -> bool:

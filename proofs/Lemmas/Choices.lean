@@ -83,7 +83,7 @@ theorem is_among_iff {actions optimal : List Int} : is_among actions optimal = t
 /-- A draw among the best actions is worth the best Q-value. -/
 theorem expect_best {draws : List (Rat × Nat)} {n : Nat} {f : Nat → Rat} {optimal : List Int} {a : Nat}
     (legal : Distribution draws (· < n)) (best : Maximisers b n f optimal)
-    (among : is_among (drawn draws) optimal = true) (ha : a < n)
+    (among : is_among (possible draws) optimal = true) (ha : a < n)
     (most : ∀ c < n, score b (f c) ≤ score b (f a)) : expect draws f = f a := by
   have same draw (mem : draw ∈ draws) (pos : 0 < draw.1) : f draw.2 = f a := by
     have ⟨c, hc, e, top⟩ := (best draw.2).1 <| is_among_iff.1 among _ <|
@@ -99,7 +99,7 @@ variable {γ : Rat} {d : Int}
 theorem discounted_of_among {m : Model} {policy : List Int} {v : List Rat} {π : Policy}
     (h : Discounted.accepts (scale_model m) γ b policy v d = true) (legal : Legal m π)
     (among : ∀ past s, nth m s ≠ [] →
-      is_among (drawn (π past s)) (Discounted.optimal_actions (scale_model m) γ v d s) = true) :
+      is_among (possible (π past s)) (Discounted.optimal_actions (scale_model m) γ v d s) = true) :
     Optimal m γ b π (over v d) := by
   have ⟨hm, h₀, h₁, hd, _, holds⟩ := Discounted.accepts_unfold.1 h
   simp only [Discounted.holds_at_iff hm hd] at holds

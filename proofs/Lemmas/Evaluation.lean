@@ -58,4 +58,16 @@ theorem earned (hf : q.Followed draws f) (h : accepts f.problem c = true) :
     exact ⟨v, e, fun s hs => by simpa only [reaches_policy_model hm hc legal _ [] [] s hs] using (best s (within hs)).1⟩
   case «until» => exact fun s hs => collects_policy_model hm hc best.1 hs (best.2 s (within hs)).1
 
+/-- `Followed` can be met, in its most demanding case too. -/
+example : let q : Question := { kind := .discountedByAction, model := [[[(1, 0, 2)]], []], byAction := [[1/4]] }
+    q.Followed (fun _ => [[1], []])
+      { kind := .discounted, discount := 1/2, model := policy_model (Durations.leaking q.model [[1/2]] 1) [[1], []] } := by
+  refine ⟨rfl, (valid_iff _).1 (by decide +kernel), [[1/2]], 1, ⟨by decide, rfl, fun s => ?_⟩, ⟨rfl, fun _ s => ?_⟩, rfl⟩
+  · match s with
+    | 0 | 1 => decide +kernel
+    | _ + 2 => exact fun _ h => absurd h (Nat.not_lt_zero _)
+  · match s with
+    | 0 => exact fun _ => .single (by decide +kernel)
+    | 1 | _ + 2 => exact (absurd rfl ·)
+
 end Kernel.Questions

@@ -1,4 +1,7 @@
-import Kernel.Questions
+import Kernel.Durations
+import Kernel.LongRun
+import Kernel.Schedule
+import Kernel.Until
 
 /-! Each checker on the cases that are hard for it. -/
 open Kernel Kernel.Scaling

@@ -31,6 +31,9 @@ theorem is_below_iff (hp : Represents p u) (hr : Represents r v) : is_below p r 
     grind
   all_goals simp [hp.1, hr.1] <;> grind
 
+/-- 0/0 is no number, so it is neither below nor above any. -/
+example : is_below (0, 0) (1, 0) = false ∧ is_below (-1, 0) (0, 0) = false := by decide +kernel
+
 theorem beats_iff (hp : Represents p u) (hr : Represents r v) : beats p r b = true ↔ ¬NoWorse b v u := by
   cases b
   · exact is_below_iff hr hp

@@ -12,7 +12,7 @@ variable {m : Model} {ms : List Model} {γ : Rat} {minimize : Bool} {d : Int}
 theorem optimal_actions_earn_the_optimum {policy : List Int} {x : List Rat} {π : Policy}
     (h : Discounted.accepts (scale_model m) γ minimize policy x d = true) (legal : Legal m π)
     (among : ∀ past s, nth m s ≠ [] →
-      is_among (drawn (π past s)) (Discounted.optimal_actions (scale_model m) γ x d s) = true) :
+      is_among (possible (π past s)) (Discounted.optimal_actions (scale_model m) γ x d s) = true) :
     Optimal m γ minimize π (over x d) :=
   discounted_of_among h legal among
 
@@ -80,7 +80,7 @@ theorem best_of_holds_the_best {actions : List α} (ne : actions ≠ [])
 /-- With a low battery the robot may recharge, and may not mix that with delivering. A list must name every tie. -/
 theorem example_is_accepted :
     let best := Discounted.optimal_actions (scale_model robot) (9/10) [1250, 1125] 34 1
-    is_among (drawn [(0, 0), (1, 2)]) best = true ∧ is_among (drawn [(1/2, 0), (1/2, 2)]) best = false ∧
+    is_among (possible [(0, 0), (1, 2)]) best = true ∧ is_among (possible [(1/2, 0), (1/2, 2)]) best = false ∧
     lists_the_ties [2, 0] [0, 2] = true ∧ lists_the_ties [2] [0, 2] = false := by
   decide +kernel
 
