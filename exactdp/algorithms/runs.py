@@ -8,35 +8,22 @@ from typing import Any
 
 from exactdp.algorithms.evaluated import evaluate
 from exactdp.algorithms.operators import Actions, external
-from exactdp.algorithms.steps import Choice, Step, steps_in
-from exactdp.algorithms.trace import Trace
+from exactdp.algorithms.steps import Choice, Step, Traced, steps_in
 from exactdp.algorithms.traces import Policies
-from exactdp.display import Displayable
 from exactdp.document.figures import Figures
 from exactdp.errors import TooLarge, quoted
-from exactdp.model import MDP, ActionName, FrozenMap, State
+from exactdp.model import ActionName, FrozenMap, State
 from exactdp.model.mdp import quick_notes
 from exactdp.numbers import Value, to_decimal
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Run(Displayable):
+class Run(Traced):
     """The steps of a method. Its values are the last iterate, and in general not the optimum."""
 
-    trace: Trace  # for the package's own use
     converged: bool  # it met its rule for convergence, and didn't merely use up a number of steps
     theta: Fraction | None = None  # the threshold for the largest change, if there was one
     _remarks: tuple[str, ...] = ()
-
-    @property
-    def mdp(self) -> MDP:
-        """The model."""
-        return self.trace.ops.mdp
-
-    @property
-    def method(self) -> str:
-        """The method's name, such as "value iteration"."""
-        return self.trace.method
 
     @property
     def title(self) -> str:

@@ -37,15 +37,11 @@ class Backup:
         return f"<Backup of {self.state!r} to {abbreviated(self.value)}>"
 
 
-@dataclass(frozen=True, repr=False)
-class Step(Displayable):
-    """A sweep, a policy, a single backup or an update. Step 0 is the start.
-
-    The methods that end in ``_at`` work out one entry, by state number.
-    """
+@dataclass(frozen=True, repr=False, eq=False)
+class Traced(Displayable):
+    """What a run and its steps share."""
 
     trace: Trace  # for the package's own use
-    number: int
 
     @property
     def mdp(self) -> MDP:
@@ -56,6 +52,16 @@ class Step(Displayable):
     def method(self) -> str:
         """The method's name, such as "value iteration"."""
         return self.trace.method
+
+
+@dataclass(frozen=True, repr=False)
+class Step(Traced):
+    """A sweep, a policy, a single backup or an update. Step 0 is the start.
+
+    The methods that end in ``_at`` work out one entry, by state number.
+    """
+
+    number: int
 
     @property
     def has_choices(self) -> bool:
@@ -139,7 +145,7 @@ class Step(Displayable):
     @cached_property
     def best_actions(self) -> Mapping[State, tuple[ActionName, ...]]:
         """Every action that is best under ``q_values``."""
-        return self.mdp.numbered.by_acting_state(self._best_names) if self.has_choices else FrozenMap()
+        return self.mdp.numbered.named_actions(self.best_at) if self.has_choices else FrozenMap()
 
     @property
     def state(self) -> State | None:
@@ -179,9 +185,6 @@ class Step(Displayable):
         question = f"{self.trace.unit} {self.number:,} of {self.trace.title}"
         return Figures(question, parts, actions=actions)
 
-    def _best_names(self, s: int) -> tuple[ActionName, ...]:
-        return tuple([self.mdp.numbered.action_names[s][a] for a in self.best_at(s)])
-
     def _chances(self, s: int) -> FrozenMap[Fraction]:
         names = self.mdp.numbered.action_names[s]
         return FrozenMap({names[a]: p for a, p in self.trace.chances(self.number, s).items()})
@@ -191,7 +194,8 @@ class Step(Displayable):
         reads = FrozenMap({numbered.state_name(t): external(x) for t, x in self.trace.reads(self.number, s).items()})
         q = FrozenMap(zip(numbered.action_names[s], self.q_at(s)))
         value = self.value_at(s) if len(chances) > 1 else q[next(iter(chances))]
-        return Backup(numbered.states[s], reads, q, self._best_names(s), chances, value)
+        best = tuple([numbered.action_names[s][a] for a in self.best_at(s)])
+        return Backup(numbered.states[s], reads, q, best, chances, value)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Step, (self.trace, self.number)

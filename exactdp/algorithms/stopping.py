@@ -48,22 +48,20 @@ class _Threshold:
     """The rule for convergence, if there is one."""
 
     def __init__(self, trace: Trace, unit: str, theta: object, epsilon: object) -> None:
-        self._trace, self._discount = trace, trace.ops.discount
+        self._trace = trace
         self.theta = self._epsilon = None
         if theta is not None and epsilon is not None:
             raise InvalidArgument("theta and epsilon both set the threshold.", "Give only one of them.")
         if theta is not None:
             self.theta = read_option("theta", theta, lambda x: x > 0, "a number above 0, such as '1e-9'")
-        elif epsilon is not None and trace.ops.criterion.has_bias:  # the bounds on the gain hold of the policy too
-            self.theta = read_option("epsilon", epsilon, lambda x: x > 0, "a number above 0, such as '0.01'")
         elif epsilon is not None:
-            if self._discount == 1:
-                raise InvalidArgument(
-                    "at discount 1 a small change doesn't bound the error, so epsilon can't be met.",
-                    f"Give theta or {unit}, or use solve.",
-                )
-            self._epsilon = read_option("epsilon", epsilon, lambda x: x > 0, "a number above 0, such as '0.01'")
-            self.theta = self._epsilon * (1 - self._discount) / (2 * self._discount) if self._discount else None
+            self.theta = read_option("epsilon", epsilon, lambda x: x > 0, "a number above 0, such as '0.01'")
+            if trace.ops.criterion.has_bias:
+                return  # the bounds on the gain hold of the policy too
+            if (discount := trace.ops.discount) == 1:
+                cause = "at discount 1 a small change doesn't bound the error, so epsilon can't be met."
+                raise InvalidArgument(cause, f"Give theta or {unit}, or use solve.")
+            self._epsilon, self.theta = self.theta, self.theta * (1 - discount) / (2 * discount) if discount else None
 
     def test(self) -> tuple[bool, Number]:
         """Are the largest change and then the largest Bellman error small enough? Also return the last one tested.
@@ -77,5 +75,5 @@ class _Threshold:
             is_small, limit = self.theta is not None and change < self.theta, self.theta
         else:
             is_small = trace.ops.is_epsilon_optimal(change, self._epsilon)
-            limit = self._epsilon * (1 - self._discount) / 2
+            limit = self._epsilon * (1 - trace.ops.discount) / 2
         return ((residual := trace.residual()) < limit, residual) if is_small else (False, change)

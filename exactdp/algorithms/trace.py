@@ -39,12 +39,8 @@ class Trace:
     @property
     def title(self) -> str:
         """The method and its setting."""
-        criterion = self.ops.criterion
-        setting = (
-            f"for average {self.ops.mdp.numbered.reward_word}"
-            if criterion.has_bias
-            else f"at discount {phrase(criterion.discount)}"
-        )
+        criterion, word = self.ops.criterion, self.ops.mdp.numbered.reward_word
+        setting = f"for average {word}" if criterion.has_bias else f"at discount {phrase(criterion.discount)}"
         return ", ".join([self.method + self.variant, *["minimizing"] * criterion.minimize, setting])
 
     def take(self, loop: Iterator[Any]) -> Work:

@@ -8,7 +8,7 @@ from exactdp.auditing.figures import is_finite, read_figure
 from exactdp.auditing.precision import Precision, Standard, Verdict, read_tolerance
 from exactdp.errors import InvalidArgument
 from exactdp.numbers import Value
-from exactdp.trusted.verdicts import Gap, point
+from exactdp.trusted.verdicts import Gap, point, shown
 
 
 class Comparison(NamedTuple):
@@ -37,5 +37,5 @@ def compare(figure: object, exact: Value, *, probability: bool = False, **precis
     floor = min(abs(mpq(exact)), mpq(1)) if exact and is_finite(exact) else mpq(1)
     tolerance = read_tolerance(**precision)._replace(quantity="chance" if probability else "amount", floor=floor)
     standard, correct = Standard(tolerance, [given], [given]), point(exact)
-    error, _ = Gap(point(given.number), correct).ends()
+    error = shown(Gap(point(given.number), correct).size())
     return Comparison(standard.verdict(given, correct), error, standard.phrases()[0])

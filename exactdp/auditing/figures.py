@@ -12,7 +12,6 @@ from gmpy2 import mpq
 from exactdp.auditing.cells import MAX_TYPED, plain_arithmetic
 from exactdp.errors import ExactDPError, InvalidArgument, quoted
 from exactdp.formats.cells import doubt, plain_numbers
-from exactdp.kernel.verdicts import Interval
 from exactdp.numbers import Expression, parse_number, read_formula, read_number
 from exactdp.numbers.reading import (
     PRINTED_DIGITS,
@@ -74,11 +73,6 @@ class Figure(NamedTuple):
 def is_finite(x: Number) -> bool:
     """Unlike ``math.isfinite``, this takes fractions beyond the range of floats."""
     return not isinstance(x, float)
-
-
-def middle(x: Interval) -> Number:
-    """The number that a point holds, or the best guess from bounds, for further arithmetic."""
-    return mpq(x.low + x.high) / (2 * x.d) if x.d else math.inf * int(x.low)
 
 
 def blank(given: str = "") -> Figure:

@@ -9,14 +9,14 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from exactdp.auditing.figures import is_finite, middle
+from exactdp.auditing.figures import is_finite
 from exactdp.auditing.parts import JudgedFigures, judge_figures
 from exactdp.auditing.policies import closed_classes
 from exactdp.auditing.questions import Question
 from exactdp.kernel.verdicts import Interval
 from exactdp.numbers import to_decimal
 from exactdp.trusted.runs import Bellman
-from exactdp.trusted.verdicts import Gap, Number, Truth, allowance, point, shifted
+from exactdp.trusted.verdicts import Gap, Number, Truth, allowance, point, shifted, shown
 
 
 def with_offsets(
@@ -38,13 +38,12 @@ def with_offsets(
 def _triples(part: JudgedFigures) -> list[tuple[Number, Number, Number]]:
     """Each finite figure, the exact one, and the error that is allowed."""
     finite = ((key, x) for key, x in part.figures.items() if is_finite(x.number))
-    return [(x.number, middle(part.correct(key)), part.standard.rule(x).allowed(x.meant)) for key, x in finite]
+    return [(x.number, shown(part.correct(key)), part.standard.rule(x).allowed(x.meant)) for key, x in finite]
 
 
 def _again(part: JudgedFigures, figures: Mapping[Any, Any], shift: Number) -> JudgedFigures:
-    return judge_figures(
-        part.part, None, figures, lambda key: shifted(part.correct(key), shift), part.standard.tolerance
-    )
+    tolerance = part.standard.tolerance
+    return judge_figures(part.part, None, figures, lambda key: shifted(part.correct(key), shift), tolerance)
 
 
 def _offset(triples: Sequence[tuple[Number, Number, Number]]) -> Number:
@@ -66,7 +65,7 @@ def _by_equation(question: Question, correct: Truth, parts: Sequence[JudgedFigur
 
     def gain_in_best(s: int, q: Callable[[int, Number], Number]) -> Number:
         """How far the best Q-value moves, among the actions that keep the gain."""
-        exact = solution.q_at(s) if question.followed is None else [middle(bias(s))]  # a policy has no choice
+        exact = solution.q_at(s) if question.followed is None else [shown(bias(s))]  # a policy has no choice
         keeping = [(a, mpq(x)) for a, x in enumerate(exact) if own.mean(s, a, gain) == gain[s]]
         return own.best([q(a, x) for a, x in keeping]) - own.best([x for _, x in keeping])
 
@@ -78,7 +77,7 @@ def _by_equation(question: Question, correct: Truth, parts: Sequence[JudgedFigur
     d = [mpq(0)] * len(rows)
     for s in range(len(question.mdp.states)):
         if s in given:
-            d[s] = given[s] - middle(bias(s))
+            d[s] = given[s] - shown(bias(s))
         elif rows[s] and question.followed is None and all((s, a) in given for a in range(len(rows[s]))):
             d[s] = gain_in_best(s, partial(given_q, s))
         elif rows[s]:

@@ -4,14 +4,12 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from exactdp.auditing.answers import state_of
-from exactdp.auditing.figures import Figure, middle
+from exactdp.auditing.figures import Figure
 from exactdp.auditing.precision import Standard, Tolerance, Verdict
 from exactdp.auditing.report import Entry, Judged
 from exactdp.kernel.verdicts import Interval
 from exactdp.model import ActionName, State
 from exactdp.trusted.verdicts import Gap, Truth, point, shown
-
-Naming = Callable[[Any], tuple[State, ActionName]]
 
 
 class JudgedFigures(NamedTuple):
@@ -24,16 +22,14 @@ class JudgedFigures(NamedTuple):
     standard: Standard
     faults: Mapping[Any, Verdict]
 
-    def named(self, names: Naming) -> Judged:
+    def named(self, names: Callable[[Any], tuple[State, ActionName]]) -> Judged:
         """As a report lists them."""
 
         def entry(key: Any) -> Entry:
             figure, correct = self.figures[key], self.correct(key)
             given = figure.given.item() if getattr(figure.given, "itemsize", 0) == 8 else figure.given
-            error, _ = Gap(point(figure.number), correct).ends()
-            return Entry(
-                self.part, *names(key), given, shown(correct), error, self.faults.get(key, "right"), self.stage
-            )
+            error, verdict = shown(Gap(point(figure.number), correct).size()), self.faults.get(key, "right")
+            return Entry(self.part, *names(key), given, shown(correct), error, verdict, self.stage)
 
         return Judged(self.figures.keys(), self.faults, entry)
 
@@ -51,7 +47,7 @@ def judge_figures(
     faults: dict[Any, Verdict] = {}
     unsettled: Iterable[Any] = figures
     if isinstance(figures, dict):
-        figures = {key: x.near(middle(correct(key))) if x.may_be_thousands else x for key, x in figures.items()}
+        figures = {key: x.near(shown(correct(key))) if x.may_be_thousands else x for key, x in figures.items()}
         telling = (x for key, x in figures.items() if state_of(key) not in settled)
         standard = Standard(tolerance, figures.values(), telling)
     else:

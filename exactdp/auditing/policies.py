@@ -1,11 +1,12 @@
 """Judging a policy by what it earns. Where it leaves states out, they are taken to act as well as they can."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
+from itertools import product
 from typing import Any
 
-from exactdp.auditing.precision import LossRule, Tolerance, Verdict
+from exactdp.auditing.precision import Rule, Tolerance, Verdict
 from exactdp.auditing.questions import Stage
 from exactdp.auditing.reference import CorrectAnswers, Level, Reference
 from exactdp.bounds import Bracket
@@ -13,7 +14,7 @@ from exactdp.engine.graph.components import components, recurrent_classes
 from exactdp.model.policies import Plan, Policy
 from exactdp.numbers import Value
 from exactdp.trusted.answers import Figures
-from exactdp.trusted.verdicts import Gap, Undecided
+from exactdp.trusted.verdicts import Gap, Undecided, ends
 
 Place = tuple[Stage, int]  # a stage and a state
 Loss = tuple[Value, Value]  # the least and the greatest that it may be
@@ -34,12 +35,10 @@ class PolicyAudit:
     ) -> None:
         self._reference, self._level, self._at, self._policies = reference, level, at, policies
         question, self._truth = reference.question, at(list(policies)[-1])
-        self._question, self._tolerance = question, tolerance
+        self._question, self._tolerance, self._states = question, tolerance, range(len(question.mdp.states))
         # A choice that is to be greedy, or is followed by the best ones, earns its Q-value.
         only_first = question.steps is not None and policies.keys() <= {None, question.steps}
         self._is_one_step = question.sweeps or question.followed is not None or only_first
-        if self._truth.bracket is not None and question.steps is not None and not only_first:
-            raise Undecided  # bounds know only the first step
         self.faults: Mapping[Place, Verdict] = self._faults()
 
     @property
@@ -47,13 +46,9 @@ class PolicyAudit:
         return ((k, s) for k, policy in self._policies.items() for s in policy)
 
     @cached_property
-    def _rule(self) -> LossRule:
+    def _rule(self) -> Rule:
         settled = self._question.settled
         return self._tolerance.of_losses(self._truth.value(s) for s in self._states if s not in settled)
-
-    @property
-    def _states(self) -> range:
-        return range(len(self._question.mdp.states))
 
     @cached_property
     def _departures(self) -> list[Place]:
@@ -92,9 +87,8 @@ class PolicyAudit:
             return self._at
         if (steps := self._question.steps) is None:
             return self._reference.correct_answers(self._level, self._completed or self._policies[None])
-        return self._reference.correct_answers(
-            None, Plan([self._policies.get(k, Policy()) for k in range(steps, 0, -1)])
-        )
+        plan = Plan([self._policies.get(k, Policy()) for k in range(steps, 0, -1)])
+        return self._reference.correct_answers(None, plan)
 
     @property
     def own_bracket(self) -> Bracket | None:
@@ -115,25 +109,26 @@ class PolicyAudit:
         return not self._rule.accepts(self._gap(k, s))
 
     def _is_costly(self, k: Stage, s: int) -> bool:
-        """Does this choice lose something that counts, even if every later one is the best?"""
-        return not self._at(k).of_choice(s, self._policies[k][s]).is_within(*self._rule.of_one_choice)
+        """Does this choice lose something that counts, if every later one is the best? Small losses add up."""
+        thousandths = [a._replace(d=1000 * a.d) for a in self._rule.allowances]
+        return not self._at(k).of_choice(s, self._policies[k][s]).is_within(*thousandths)
 
     def _in_doubt(self) -> list[Place]:
         """Where it may lose too much. Bounds clear most states at once."""
         if self._is_one_step and not self._is_checked:
             return list(self._places)
-        if not (self._truth.bracket and self._own(None).bracket) or self._rule.of_complement:
-            return [(k, s) for k in self._stages for s in self._states]
+        if not (self._truth.bracket and self._own(None).bracket) or self._rule.of_risk:
+            return self._everywhere()
         bounded: Any = self._truth
         cleared = bounded.of_policy(self._own(None), len(self._states)).within(*self._rule.allowances)
         return [(None, s) for s in (~cleared).nonzero()[0].tolist()]
 
-    @property
-    def _stages(self) -> Sequence[Stage]:
-        """Those in which it may lose."""
-        if self._is_one_step or (steps := self._question.steps) is None:
-            return list(self._policies)
-        return range(min(k or steps for k in self._policies), steps + 1)
+    def _everywhere(self) -> list[Place]:
+        """Every state, at each stage in which it may lose."""
+        stages: Iterable[Stage] = self._policies
+        if not self._is_one_step and (steps := self._question.steps) is not None:
+            stages = range(min(k or steps for k in self._policies), steps + 1)
+        return list(product(stages, self._states))
 
     def _faults(self) -> dict[Place, Verdict]:
         is_exact = self._truth.bracket is None
@@ -160,14 +155,13 @@ class PolicyAudit:
 
     def loss(self, k: Stage, s: int) -> Loss:
         """What it loses from this state."""
-        return _NO_LOSS if self._is_optimal else self._gap(k, s).ends()
+        return _NO_LOSS if self._is_optimal else ends(self._gap(k, s).size())
 
     def largest_loss(self) -> Loss:
         """The most that it loses anywhere."""
         if self._is_optimal:
             return _NO_LOSS
-        places = self._places if self._is_one_step else ((k, s) for k in self._stages for s in self._states)
-        least, most = zip(*[self.loss(*place) for place in places])
+        least, most = zip(*[self.loss(*place) for place in (self._places if self._is_one_step else self._everywhere())])
         return max(least), max(most)
 
     def best(self, k: Stage, s: int) -> Sequence[int]:

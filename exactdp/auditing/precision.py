@@ -11,7 +11,7 @@ from exactdp.kernel.verdicts import Allowance, Interval
 from exactdp.model.arguments import read_count, read_option
 from exactdp.numbers import counted, to_decimal
 from exactdp.numbers.reading import MAX_EXPONENT, is_float
-from exactdp.trusted.verdicts import Gap, Number, Undecided, allowance, point
+from exactdp.trusted.verdicts import Gap, Number, Undecided, allowance, ends, point
 
 Verdict = Literal["right", "wrong", "cut off", "too coarse", "blank", "unreadable", "never finishes"]
 Quantity = Literal["amount", "share", "chance"]  # a chance of a goal may be that of a rare event
@@ -22,7 +22,7 @@ NOISE = {52: mpq(1, 10**13), 23: mpq(1, 10**6), 10: mpq(1, 10**3)}
 _CALCULATOR_DIGITS = 12  # an answer with a longer figure is a program's, which writes a short one only if it is exact
 _SHARE_OF_LARGEST = mpq(1, 1000)  # no absolute error is more than this, so that small figures still count
 
-EXACT = allowance()
+EXACT, _ZERO = allowance(), point(0)
 
 
 class Precision(TypedDict, total=False):
@@ -34,43 +34,24 @@ class Precision(TypedDict, total=False):
 
 
 class Rule(NamedTuple):
-    """What one figure is held to."""
+    """What one figure, or what a policy earns, is held to."""
 
     allowances: tuple[Allowance, ...]  # it must meet them all
     at_zero: Allowance | None = None  # or this, if the truth is exactly 0 and so has no relative error
+    of_risk: Allowance | None = None  # for a policy's chance: the risk of missing the goal must not grow either
 
-    def accepts(self, x: Number, correct: Interval) -> bool:
+    def accepts(self, gap: Gap) -> bool:
         """The kernel's verdict."""
-        if _is_close(x, correct, *self.allowances):
-            return True
-        return self.at_zero is not None and _is_close(x, point(0), self.at_zero) and _is_close(0, correct, EXACT)
+        if self.of_risk is not None and not gap.of_risks().is_within(self.of_risk):
+            return False
+        if (is_right := gap.is_within(*self.allowances)) or self.at_zero is None:
+            return is_right
+        return Gap(gap.given, _ZERO).is_within(self.at_zero) and Gap(_ZERO, gap.truth).is_within(EXACT)
 
     def allowed(self, correct: Number) -> Number:
         """The error that it allows, for a truth of this size."""
-        size = abs(correct) if is_finite(correct) else 0
+        size = abs(mpq(correct)) if is_finite(correct) else 0
         return min(mpq(a.rounding + max(a.absolute, a.relative * size)) / a.d for a in self.allowances)
-
-
-def _is_close(x: Number, correct: Interval, *allowances: Allowance) -> bool:
-    return Gap(point(x), correct).is_within(*allowances)
-
-
-class LossRule(NamedTuple):
-    """What a policy's value is held to."""
-
-    allowances: tuple[Allowance, ...]
-    of_complement: Allowance | None = None  # for a chance: the risk of missing the goal must not grow either
-
-    @property
-    def of_one_choice(self) -> list[Allowance]:
-        """Small losses add up along a path, so much less counts against one choice."""
-        return [a._replace(d=1000 * a.d) for a in self.allowances]
-
-    def accepts(self, loss: Gap) -> bool:
-        """The kernel's verdict."""
-        if self.of_complement is not None and not loss.of_risks().is_within(self.of_complement):
-            return False
-        return loss.is_within(*self.allowances)
 
 
 class Tolerance(NamedTuple):
@@ -101,20 +82,20 @@ class Tolerance(NamedTuple):
         parts = (rounding, absolute) if self.computed else (0, max(rounding, absolute))
         return Rule((allowance(*parts, relative),), allowance(0, at_zero) if at_zero > absolute else None)
 
-    def of_losses(self, best: Iterable[Interval]) -> LossRule:
+    def of_losses(self, best: Iterable[Interval]) -> Rule:
         """What a policy may lose of these optimal values: no more than floats can fail to see."""
         if chosen := self._replace(places=None).chosen:
-            return LossRule(chosen.allowances)
+            return chosen
         if self.quantity != "amount":
-            return LossRule((allowance(0, 0, RELATIVE[DOUBLE]),), allowance(0, NOISE[DOUBLE], RELATIVE[DOUBLE]))
+            return Rule((allowance(0, 0, RELATIVE[DOUBLE]),), of_risk=allowance(0, NOISE[DOUBLE], RELATIVE[DOUBLE]))
         largest, enough, is_exact = 0, RELATIVE[DOUBLE] * self.floor / _SHARE_OF_LARGEST, True
-        for least, most in (Gap(point(0), x).ends() for x in best if x.d):
+        for least, most in (ends(Gap(_ZERO, x).size()) for x in best if x.d):
             largest, is_exact = max(largest, mpq(least)), is_exact and least == most
             if largest >= enough:
                 break
         if largest < enough and not is_exact:
             raise Undecided
-        return LossRule(self._replace(computed=False).of_floats(largest).allowances)
+        return Rule(self._replace(computed=False).of_floats(largest).allowances)
 
     def __str__(self) -> str:
         limits = [to_decimal(self.absolute)] if self.absolute else []
@@ -206,18 +187,22 @@ class Standard:
         """The verdict that the exact answer gives. Bounds that can't tell which that is raise ``Undecided``."""
         if figure.fault:
             return figure.fault
+
+        def gap(x: Number) -> Gap:
+            return Gap(point(x), correct)
+
         rule = self.rule(figure)
-        if rule.accepts(figure.number, correct):
+        if rule.accepts(gap(figure.number)):
             return "right"
-        if self._chosen and is_float(figure.given) and rule.accepts(figure.meant, correct):
+        if self._chosen and is_float(figure.given) and rule.accepts(gap(figure.meant)):
             return "right"
         if not figure.is_typed:
             return "wrong"
         half, away = allowance(figure.unit / 2), figure.unit * (-1 if figure.number < 0 else 1)
-        if _is_close(figure.number, correct, half):
+        if gap(figure.number).is_within(half):
             return "wrong" if (self.tolerance.absolute, self.tolerance.relative) != (None, None) else "too coarse"
-        is_cut = _is_close(figure.number + away / 2, correct, half)
-        return "cut off" if is_cut and not _is_close(figure.number + away, correct, EXACT) else "wrong"
+        is_cut = gap(figure.number + away / 2).is_within(half)
+        return "cut off" if is_cut and not gap(figure.number + away).is_within(EXACT) else "wrong"
 
     def phrases(self) -> list[str]:
         """What the figures that were judged have been held to, such as "to 2 decimal places"."""

@@ -42,10 +42,8 @@ class Question(NamedTuple):
     @property
     def settled(self) -> frozenset[int]:
         """The states whose values need no working out: the terminal ones, the goal and those to avoid."""
-        numbered, criterion = self.mdp.numbered, self.criterion
-        everywhere = len(numbered.acting) == numbered.size
-        terminal = () if everywhere else set(range(numbered.size)).difference(numbered.acting.values())
-        return criterion.goal.union(criterion.avoid, terminal)
+        terminal = set(range(self.mdp.numbered.size)).difference(self.mdp.numbered.acting.values())
+        return self.criterion.goal.union(self.criterion.avoid, terminal)
 
     def at(self, steps: int) -> "Question":
         """The same question, for another number of steps."""

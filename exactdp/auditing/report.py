@@ -26,7 +26,7 @@ class Entry:
     action: ActionName  # that of a Q-value; otherwise None
     given: Any  # as the user gave it
     estimate: Any  # ``exact``, to within the report's radius
-    estimated_error: Value  # the least ``error`` that the bounds allow
+    estimated_error: Value  # ``error`` likewise. For a loss, it is the least that the bounds allow.
     verdict: Verdict
     stage: int | None = None  # the steps to go or the sweep, in an answer that gives several
     exactly: "Callable[[], Entry] | None" = field(default=None, compare=False)  # where bounds judged
@@ -165,7 +165,7 @@ class Report(Displayable):
 
     @property
     def estimated_max_error(self) -> Value | None:
-        """``max_error`` or, from bounds, the least that it may be."""
+        """``max_error``, to within the radius."""
         figures = (entry for entry in self.entries if entry.was_read and not isinstance(entry.estimate, tuple))
         return max((entry.estimated_error for entry in figures), default=None)
 

@@ -23,7 +23,7 @@ from exactdp.model.mappings import by_label
 from exactdp.model.names import Names, is_listing, items_of
 from exactdp.model.policies import Policy, read_choices
 from exactdp.numbers import Value, counted
-from exactdp.trusted.verdicts import Gap, point
+from exactdp.trusted.verdicts import Gap, point, shown
 
 Key = tuple[Any, ...]  # nothing for one number, a state or a name, or a state and an action
 
@@ -149,7 +149,7 @@ class _Comparison(NamedTuple):
         loss = Gap(point(value), point(best := exact.parts["value"]))
         is_right = self._tolerance(False, {(): best}).of_losses([loss.truth]).accepts(loss) and keeps_limits
         notes += [] if keeps_limits else ["The policy doesn't keep the limits."]
-        entry = Entry("policy's value", None, None, value, best, loss.ends()[0], "right" if is_right else "wrong")
+        entry = Entry("policy's value", None, None, value, best, shown(loss.size()), "right" if is_right else "wrong")
         return Judged([0], {} if is_right else {0: "wrong"}, lambda _: entry)
 
 

@@ -34,6 +34,11 @@ def shown(v: Interval) -> Value:
     return to_value((v.low + v.high, 2 * v.d))
 
 
+def ends(v: Interval) -> tuple[Value, Value]:
+    """The least and the greatest that it may be."""
+    return (least := to_value((v.low, v.d))), least if v.high == v.low else to_value((v.high, v.d))
+
+
 def shifted(v: Interval, constant: Number) -> Interval:
     """A finite truth with a constant added, as it may be to a bias."""
     return verdicts.plus(v, point(constant))
@@ -60,11 +65,9 @@ class Gap(NamedTuple):
             return False
         raise Undecided
 
-    def ends(self) -> tuple[Value, Value]:
-        """The least and the greatest that it may be."""
-        low, high, d = verdicts.distance(self.given, self.truth)
-        least = to_value((low, d))
-        return least, least if high == low else to_value((high, d))
+    def size(self) -> Interval:
+        """How large it may be."""
+        return verdicts.distance(self.given, self.truth)
 
     def of_risks(self) -> "Gap":
         """For chances of a goal, that between the risks of missing it."""

@@ -13,10 +13,9 @@ from numpy.typing import ArrayLike
 from exactdp.auditing.diagnosis.iteration import Budget, FloatIteration, Floats, Indices, right_iteration
 from exactdp.auditing.diagnosis.mistakes import MISTAKES
 from exactdp.auditing.diagnosis.replay import Replay
-from exactdp.auditing.figures import middle
 from exactdp.auditing.questions import Question
 from exactdp.model.policies import Policy
-from exactdp.trusted.verdicts import Truth
+from exactdp.trusted.verdicts import Truth, shown
 
 CUSTOMARY_DISCOUNTS = "1 0 0.9 0.99 0.95 0.5 0.8 0.7 0.6 0.75 0.85 0.96 0.98 0.999"
 _CUSTOMARY = tuple(map(Fraction, CUSTOMARY_DISCOUNTS.split()))
@@ -45,7 +44,7 @@ class Candidates:
         self.guarded = self.right  # it leaves the states of infinite value alone
         if self.at_limit and self.right.discount == 1 and question.criterion.counts_rewards and not correct.bracket:
             exact = (correct.value(s) for s in range(len(self.right.start)))
-            if (infinite := np.array([0.0 if x.d else middle(x) for x in exact])).any():
+            if (infinite := np.array([0.0 if x.d else shown(x) for x in exact])).any():
                 self.guarded = self.right.holding(infinite)
 
     def _once(self, key: Hashable, make: Callable[[], Iterable[Candidate]]) -> Iterable[Candidate]:
@@ -162,11 +161,8 @@ class Candidates:
     def raced_policies(self, replay: Replay, budget: Budget) -> Iterator[Candidate]:
         """The policy, of more than a few, that has the answer's values after the fewest sweeps."""
         right, is_raced = self.right, not self.has_few_policies and self._log_policies <= math.log(RACED_POLICIES)
-        if (
-            not (is_raced and len(right.start) <= RACED_STATES and right.is_small)
-            or right.average
-            or replay.values is None
-        ):
+        is_small = len(right.start) <= RACED_STATES and right.is_small
+        if not (is_raced and is_small) or right.average or replay.values is None:
             return
         budget.spend(RACED_SWEEPS * math.exp(self._log_policies) * right.transitions.size / 4)
         (policies, values), slack = self._race, replay.evidence.slack.max()

@@ -18,17 +18,15 @@ def float32_arithmetic(evidence: Evidence, question: Question) -> list[Diagnosis
     """Every figure is a float32, and no further off than the rounding errors of all the steps add up to."""
     x, discount = evidence.figures, float(question.criterion.discount)
     steps = min(question.steps or math.inf, 1 / (1 - discount) if discount < 1 else math.inf)
-    if np.abs(evidence.errors).max() > _FLOAT32_ERROR * evidence.size * (
-        2 + (_USUAL_RUN if steps == math.inf else steps)
-    ):
+    roundings = 2 + (_USUAL_RUN if steps == math.inf else steps)
+    if np.abs(evidence.errors).max() > _FLOAT32_ERROR * evidence.size * roundings:
         return []
     single, chosen = x.astype(np.float32), evidence.distinct(errors_too=False)
     if (np.abs(single - x) > evidence.unit / 2 + np.spacing(np.abs(x))).any():
         return []
     # A number with more digits than a float32 has is seldom one by chance.
-    if not is_unlikely(
-        np.log(np.minimum(evidence.grain(chosen) / np.spacing(np.abs(single[chosen])), 1)).sum(), LIKELY
-    ):
+    chances = np.minimum(evidence.grain(chosen) / np.spacing(np.abs(single[chosen])), 1)
+    if not is_unlikely(np.log(chances).sum(), LIKELY):
         return []
     message = "These figures were computed in float32, and its rounding errors are enough to explain them."
     return [Diagnosis(("float32",), f"{message} Compute in float64, or allow for it with relative_tolerance.")]
@@ -38,9 +36,8 @@ def sign_reversed(evidence: Evidence) -> list[Diagnosis]:
     """Every figure is minus the exact one."""
     if not (evidence.fits(-evidence.exact) and is_unlikely(evidence.log_luck(-evidence.exact), LIKELY)):
         return []
-    return [
-        Diagnosis(("sign_reversed",), "The figures are right but for their sign, as when costs are taken for rewards.")
-    ]
+    message = "The figures are right but for their sign, as when costs are taken for rewards."
+    return [Diagnosis(("sign_reversed",), message)]
 
 
 def states_swapped(evidence: Evidence, question: Question) -> list[Diagnosis]:

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from exactdp.auditing.diagnosis.iteration import Floats, Indices, Mask
-from exactdp.auditing.figures import is_finite, middle
+from exactdp.auditing.figures import is_finite
 from exactdp.auditing.parts import JudgedFigures
 from exactdp.numbers.reading import float_bits
-from exactdp.trusted.verdicts import Truth
+from exactdp.trusted.verdicts import Truth, shown
 
 NOISE = 1e-11  # how far two runs of one calculation in floats may differ, relative to its largest figure
 LUCK = 0.001  # a fit counts if random figures would give it less often than this
@@ -30,7 +30,7 @@ def _columns(part: JudgedFigures, correct: Truth) -> Any:
     if (bracket := correct.bracket) and (bounds := bracket.values if part.part == "value" else bracket.q):
         exact = ((bounds.low + bounds.high)[array.places] / (2 * bracket.scale)).astype(float)
     else:
-        exact = np.array([float(middle(part.correct(key))) for key in array])
+        exact = np.array([float(shown(part.correct(key))) for key in array])
     size = np.where(np.isfinite(exact), np.abs(exact), 0)
     limits = part.standard.rule(array.largest(())).allowances
     allowed = np.min([a.rounding / a.d + np.maximum(a.absolute / a.d, a.relative / a.d * size) for a in limits], axis=0)
@@ -42,7 +42,7 @@ def _columns(part: JudgedFigures, correct: Truth) -> Any:
 def _rows(part: JudgedFigures) -> Iterator[tuple[Any, ...]]:
     for key, x in part.figures.items():
         if not x.fault:
-            exact, place = middle(part.correct(key)), key if isinstance(key, tuple) else (key, -1)
+            exact, place = shown(part.correct(key)), key if isinstance(key, tuple) else (key, -1)
             allowed = part.standard.rule(x).allowed(exact) if is_finite(x.number) else 0
             yield *place, x.number, exact, allowed, key in part.faults, x.unit, x.bits
 

@@ -32,9 +32,7 @@ _ROUND = 0.05  # the grain of tenths and quarters is above this
 _COMBINATIONS = 5  # how many times less likely two mistakes are than one
 _SHARP = 0.05  # a sweep explains an offset if so few offsets would have a sweep that fits
 
-_KEPT: WeakKeyDictionary[CorrectAnswers, dict[Stage, Candidates]] = (
-    WeakKeyDictionary()
-)  # as long as the right answer is
+_KEPT = WeakKeyDictionary[CorrectAnswers, dict[Stage, Candidates]]()  # as long as the right answer is
 
 Found = tuple[list[Diagnosis], list[str]]  # diagnoses, the simplest first, and notes on the search
 
@@ -151,9 +149,8 @@ class _Inquiry:
         if offset := self._offset(early):
             yield offset + self._failing_equations()
         if not question.criterion.has_bias:
-            yield self._first(
-                "other_policy", self._afforded(partial(candidates.other_discounts, self.replay, uniform=True))
-            )
+            uniform = partial(candidates.other_discounts, self.replay, uniform=True)
+            yield self._first("other_policy", self._afforded(uniform))
         yield self._first("in_place", candidates.faultless(), stop=True, reorder=True) + self._each_kind(stop=True)
         yield self._each_kind(reorder=True)
         yield self._each_kind(stop=True, reorder=True)
@@ -207,12 +204,11 @@ class _Inquiry:
         report(f"trying {name}")
         budget = Budget(share * self.budget.left, self.budget)
         steps = None if name == "ran_to_convergence" else self.question.steps
+        most = math.inf if steps is None else 2 * steps + 10
         try:
             for candidate in candidates:
                 method = candidate.method.reordered if reorder else candidate.method
-                stopped = (
-                    self.replay.stop(method, math.inf if steps is None else 2 * steps + 10, budget) if stop else None
-                )
+                stopped = self.replay.stop(method, most, budget) if stop else None
                 if sweep := (stopped and stopped.best) if stop else self.replay.end(method, steps, budget):
                     yield _Fit(candidate, sweep, stopped, reorder)
         except OutOfWork:
@@ -230,11 +226,8 @@ class _Inquiry:
         return []
 
     def _convinces(self, fit: _Fit) -> bool:
-        evidence, calculated, (kinds, _, log_guesses, *_) = (
-            self.evidence,
-            self.replay.calculated(fit.sweep),
-            fit.candidate,
-        )
+        evidence, calculated = self.evidence, self.replay.calculated(fit.sweep)
+        kinds, log_guesses = fit.candidate.kinds, fit.candidate.log_guesses
         is_combined = kinds and (fit.stop or fit.reordered)
         log_guesses += math.log((fit.sweep.number if fit.stop else 1) * (_COMBINATIONS if is_combined else 1))
         if log_guesses <= math.log(_FEW_GUESSES) and not is_combined and self._is_telling(kinds, calculated):

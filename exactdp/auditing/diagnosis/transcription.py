@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from exactdp.auditing.figures import Figure, is_finite, middle, written
+from exactdp.auditing.figures import Figure, is_finite, written
 from exactdp.auditing.parts import JudgedFigures
 from exactdp.auditing.precision import Standard, Verdict
 from exactdp.auditing.report import Diagnosis
 from exactdp.numbers.reading import is_float
-from exactdp.trusted.verdicts import Number
+from exactdp.trusted.verdicts import Number, shown
 
 NOT_EXACT = (
     "The figures are close, but a fraction or an integer must be exact, and with tolerance=0 so must any figure."
@@ -39,7 +39,7 @@ def _clues(parts: Sequence[JudgedFigures], *, right_ones: bool = False) -> Itera
     right = ((part, key) for part in parts if right_ones for key in part.figures if key not in part.faults)
     for part, key in chain(wrong, right):
         if not (figure := part.figures[key]).fault:
-            yield _Clue(figure, middle(part.correct(key)), part.faults.get(key, "right"), part.standard)
+            yield _Clue(figure, shown(part.correct(key)), part.faults.get(key, "right"), part.standard)
 
 
 def _is_cut_off(clue: _Clue) -> bool:

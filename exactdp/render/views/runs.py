@@ -17,7 +17,7 @@ from exactdp.numbers import counted, to_decimal
 from exactdp.render.views import common, steps
 from exactdp.render.views.common import choice
 from exactdp.render.views.steps import figure
-from exactdp.trusted.verdicts import Gap
+from exactdp.trusted.verdicts import Gap, ends
 
 _STATES_IN_A_ROW = 3
 
@@ -51,7 +51,7 @@ def _change(step: Step) -> Cell:
     k, bounds = step.number, step.trace.value_bounds
     if not (k and (new := bounds(k)) and (old := bounds(k - 1))):
         return steps.change(step)
-    least, most = zip(*[Gap(x, y).ends() for x, y in zip(new, old)])
+    least, most = zip(*[ends(Gap(x, y).size()) for x, y in zip(new, old)])
     return Between(Rounded(max(least)), Rounded(max(most)), lambda: step.delta or Fraction(0))
 
 
