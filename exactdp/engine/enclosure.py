@@ -10,9 +10,11 @@ from math import frexp, inf
 from typing import Any, NamedTuple
 
 import numpy as np
+from gmpy2 import mpz
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
+from exactdp.engine.floats.factors import factor_chain
 from exactdp.engine.floats.model import NOISE, FloatModel
 from exactdp.engine.floats.sparse import Sparse
 from exactdp.engine.graph.transitions import Array
@@ -21,7 +23,9 @@ from exactdp.progress import report
 _AVERAGING = 1 - 2.0**-30  # the discount whose values stand in for a bias
 _SWEEPS = 3
 _ROUNDS = 8  # of taking in rows that outlast the policy's
+_ROUND_BITS = 40  # that one round of refinement gains
 _FAR_BEHIND = -(2**200)
+_to_gmp, _from_gmp = np.frompyfunc(mpz, 1, 1), np.frompyfunc(int, 1, 1)  # GMP is quicker with long integers
 
 
 class Floats(NamedTuple):
@@ -188,18 +192,19 @@ class Search:
     def refined(self, start: Estimate, precise: Precise) -> Estimate:
         """Improve values over 2^shift until only their rounding is left, or floats fail."""
         live, (top, bottom) = self.equations.live, self.equations.discount.as_integer_ratio()
-        owner, x, policy, model = self.owner[precise.rows], start.x.astype(object), start.policy, self.model
+        owner, x, policy, model = self.owner[precise.rows], _to_gmp(start.x), start.policy, self.model
         if precise.drawn is None:
             inner = self.rows.searchsorted(precise.rows[live[owner]])
             model, policy = model.restricted(inner), inner.searchsorted(policy)
 
+        weights = precise.weights.holding(_to_gmp(precise.weights.entries) * top // bottom)
+
         def change(digits: Array, places: int) -> Array:
             """Of Q − V, when V grows by digits · 2^places."""
-            ahead = (precise.weights @ digits) * top << max(places - precise.bits, 0) >> max(precise.bits - places, 0)
-            ahead //= bottom
-            return np.asarray(ahead - (digits << places)[owner])
+            ahead, lacking = weights @ digits, places - precise.bits
+            return np.asarray((ahead << lacking if lacking > 0 else ahead >> -lacking) - (digits << places)[owner])
 
-        by_row, last, rounds = precise.rewards + change(x, 0), None, 0
+        by_row, last, rounds, solve = precise.rewards + change(x, 0), None, 0, None
         while True:
             gaps = by_row[live[owner]] if precise.drawn is None else (precise.drawn @ by_row) >> precise.bits
             gain, residual = self._residual(model, gaps := self.sign * gaps, policy)
@@ -207,15 +212,21 @@ class Search:
                 break
             report(f"refining the values: {max(precise.shift - residual.bit_length(), 0) * 3 // 10:,} digits")
             dropped = max(residual.bit_length() - 60, 0)
-            found = self._correction(model, np.maximum((gaps - gain) >> dropped, _FAR_BEHIND).astype(float), policy)
-            if found is None:
+            rewards = np.maximum((gaps - gain) >> dropped, _FAR_BEHIND).astype(float)
+            solve = solve or factor_chain(model.graph(policy), residual.bit_length() / _ROUND_BITS)[0]
+            q = rewards + model.steps @ (correction := solve(rewards[policy]))
+            if (model.best(q) <= q[policy] + NOISE * np.abs(correction).max()).all():  # the factors still serve
+                correction -= correction[0] if self.free_gain else 0
+            elif found := self._correction(model, rewards, policy):
+                (policy, correction), solve = found, None
+            else:
                 break
-            policy, correction = found
             places = max(frexp(np.abs(correction).max())[1] + dropped - 60, 0)
             digits = np.zeros(len(live), object)
-            digits[live] = np.rint(np.ldexp(self.sign * correction, dropped - places)).astype(np.int64)
+            digits[live] = _to_gmp(np.rint(np.ldexp(self.sign * correction, dropped - places)).astype(np.int64))
             x, by_row, last, rounds = x + (digits << places), by_row + change(digits, places), residual, rounds + 1
-        return Estimate(x, self.sign * gain, residual + rounds, inner[policy] if precise.drawn is None else policy)
+        policy = inner[policy] if precise.drawn is None else policy
+        return Estimate(_from_gmp(x), int(self.sign * gain), int(residual) + rounds, policy)
 
 
 def _leaving(model: FloatModel, policy: Array | None) -> Array | None:

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cached_property
 from typing import TYPE_CHECKING, final
+
+from gmpy2 import mpz
 
 from exactdp.errors import Rejected
 from exactdp.kernel.enclosure import is_narrow, outward
 from exactdp.kernel.verdicts import Interval
 from exactdp.trusted.answers import Answer
-from exactdp.trusted.conversion import Value, to_value
+from exactdp.trusted.conversion import Quotients, Value, to_value
 from exactdp.trusted.naming import State
 from exactdp.trusted.verdicts import point
 
@@ -26,7 +28,7 @@ class Enclosed:
     _intervals: tuple[Interval, ...]
 
     def __init__(self, source: "Answer | Bounded", digits: int, places: int) -> None:
-        d, parts, intervals = 10**places, 10**digits, []
+        d, parts, intervals = mpz(10) ** places, mpz(10) ** digits, []  # GMP divides long numbers much faster
         for s in range(len(source.posed.steps[0].states)):
             intervals.append(
                 outward(point(source.value_at(s)) if isinstance(source, Answer) else source.value_at(s), d)
@@ -36,8 +38,9 @@ class Enclosed:
         vars(self).update(digits=digits, places=places, _source=source, _intervals=tuple(intervals))
 
     def _side(self, end: int) -> Callable[[int], Value]:
-        intervals, reduced = self._intervals, cache(to_value)
-        return lambda s: reduced((intervals[s][end], intervals[s].d))
+        intervals = self._intervals
+        decimals = Quotients([v[end] for v in intervals], mpz(10) ** self.places)
+        return lambda s: decimals.at(s) if intervals[s].d else to_value((intervals[s][end], 0))
 
     @final
     @cached_property

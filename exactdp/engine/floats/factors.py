@@ -51,11 +51,11 @@ def factor(a: Sparse, solves: float = 1, on_iteration: Callable[[Array], None] |
     return iterative._replace(solve=solve)
 
 
-def factor_chain(graph: Sparse) -> tuple[Callable[[Array], Array], bool]:
-    """Prepare to solve x = b + graph·x, and say whether that takes direct methods alone."""
+def factor_chain(graph: Sparse, solves: float = 1) -> tuple[Callable[[Array], Array], bool]:
+    """Prepare to solve x = b + graph·x so many times, and say whether that takes direct methods alone."""
     n = graph.height
     if n <= _ALWAYS_LU:
-        return factor(_identity_minus(graph)).solve, True
+        return factor(_identity_minus(graph), solves).solve, True
     order, starts, ends = ordered(component_numbers(graph.csr))
     position = np.empty(n, np.int32)
     position[order] = np.arange(n)
@@ -66,7 +66,7 @@ def factor_chain(graph: Sparse) -> tuple[Callable[[Array], Array], bool]:
         band = system if end - start == n else system[start:end]
         square = band if end - start == n else band[:, start:end]
         # Small components in this order are already triangular, block by block.
-        factors = factor(Sparse.of(square)) if start in starts[large] else _factors(_superlu(square, "NATURAL"))
+        factors = factor(Sparse.of(square), solves) if start in starts[large] else _factors(_superlu(square, "NATURAL"))
         parts.append((slice(start, end), band, factors))
 
     def solve(b: Array) -> Array:
