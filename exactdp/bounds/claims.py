@@ -90,7 +90,8 @@ def _stationary(setting: Setting, guess: tuple[Any, Any], bits: int | None, ever
         fine = setting.fine(coarse, held, shift, size_bits)
         with np.errstate(all="ignore"):
             estimate = search.refined(estimate, _precise(fine.problem, equations.live))
-        if (bracket := _accepted(setting, fine, search, estimate, steps, 3 * _distance(fine.problem) + 2)) is None:
+        noise = 3 * _distance(fine.problem) + fine.problem.part.model.transitions.matrix.longest
+        if (bracket := _accepted(setting, fine, search, estimate, steps, noise)) is None:
             return
         yield bracket
         if estimate.residual >> 32:  # floats can't follow any further

@@ -34,15 +34,14 @@ class BoundedTruth(Truth):
     """What the bounds don't know is ``Undecided``, and ``best`` gives the actions that may be best."""
 
     def __init__(self, bracket: Any, minimize: bool) -> None:
-        self.bracket, self._minimize = bracket, minimize
-        self.value, self.q, self.best = bracket.value_at, self._q, self._contenders
+        self.bracket, self._minimize, self.value = bracket, minimize, bracket.value_at
 
-    def _q(self, s: int) -> Sequence[Interval]:
+    def q(self, s: int) -> Sequence[Interval]:
         if self.bracket.q is None:
             raise Undecided
         return self.bracket.q_at(s)  # type: ignore[no-any-return]
 
-    def _contenders(self, s: int) -> Sequence[int]:
+    def best(self, s: int) -> Sequence[int]:
         if (q := self.bracket.q_at(s)) is None:
             return [int(self.actions[s])]
         return runs.contenders([x.low for x in q], [x.high for x in q], self._minimize)
