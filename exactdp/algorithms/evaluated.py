@@ -3,31 +3,19 @@
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
-from itertools import islice
-from math import isqrt
 
 from exactdp.algorithms.best_actions import BestActions
 from exactdp.algorithms.operators import Actions, Number, Operators, Vector, external, internal
-from exactdp.bounds import tightening
 from exactdp.criteria import Solution
 from exactdp.criteria.evaluation import follow
-from exactdp.kernel.verdicts import Interval
 from exactdp.model.policies import Policy
 from exactdp.numbers import Value
 from exactdp.trusted.runs import Snapshot
-
-_PRINTED_BITS = 60  # far more than a table shows, so that the two bounds nearly always print alike
 
 
 def as_policy(ops: Operators, actions: Actions) -> Policy:
     """A deterministic policy, as the rest of the package takes it."""
     return Policy({s: {actions[s]: Fraction(1)} for s in ops.mdp.numbered.acting.values()})
-
-
-def _looks_simple(x: Interval) -> bool:
-    """Do the bounds hold a simpler fraction than so narrow an interval would by chance?"""
-    near = Fraction(x.low + x.high, 2 * x.d).limit_denominator(isqrt(x.d // (x.high - x.low + 1)) // 1000 + 1)
-    return x.low <= near * x.d <= x.high
 
 
 class Evaluated:
@@ -48,19 +36,10 @@ class Evaluated:
         """V_π."""
         return Snapshot([internal(self.solution.value_at(s)) for s in self.ops.states])
 
-    @cached_property
-    def bounds(self) -> Sequence[Interval] | None:
-        """Proved bounds on V_π, to print in its place. There are none if it is at hand, or may read well exactly."""
-        if "solution" in vars(self):
-            return None
-        mdp, criterion = self.ops.mdp, self.ops.criterion
-        for bracket in islice(tightening(mdp, criterion, as_policy(self.ops, self.policy), bits=_PRINTED_BITS), 2):
-            if bracket.solution is not None:
-                self.solution = bracket.solution
-                return None
-            if any(map(_looks_simple, bounds := list(map(bracket.value_at, range(len(mdp.states)))))):
-                return None
-        return bounds
+    @property
+    def is_solved(self) -> bool:
+        """Has the exact solution been needed yet?"""
+        return "solution" in vars(self)
 
     def q(self, s: int) -> list[Number]:
         """Q_π(s, ·)."""

@@ -10,7 +10,6 @@ from exactdp.algorithms.operators import Actions, Number, Operators, Vector, gap
 from exactdp.criteria import Solution
 from exactdp.document.figures import phrase
 from exactdp.errors import InvalidArgument, quoted
-from exactdp.kernel.verdicts import Interval
 from exactdp.trusted.runs import Snapshot
 
 Work = tuple[int, Collection[Number]]  # of one round: how many outcomes it went over, and the numbers that it keeps
@@ -22,7 +21,7 @@ class Trace:
     method: str
     unit = "step"  # what one is called
     variant = ""  # words that follow the method's name
-    first_choice = 1  # the first step that has Q-values and a policy
+    first_choice = 1  # the first step that has Q-values and a policy: 0 where a step's are those of its own values
     chooses = True  # or else there are only values, with no actions
     has_model = True  # or else there is nothing to compare the run with
     optimises = True  # or else the run aims at one policy's value
@@ -64,10 +63,6 @@ class Trace:
         """V after step k."""
         return [self.value(k, s) for s in self.ops.states]
 
-    def value_bounds(self, k: int) -> Sequence[Interval] | None:
-        """Proved bounds on that, where it is costly to work out."""
-        return None
-
     def gain(self, k: int) -> Vector | None:
         """The reward per step of the k-th policy, where there is no discount."""
         return None
@@ -106,11 +101,11 @@ class Trace:
 
     def final_q(self, s: int) -> Sequence[Number]:
         """Q(s, ·), from the last step's values."""
-        return self.ops.q(s, self.final_values)
+        return self.ops.q(s, self.final_values) if self.first_choice else self.q(self.last, s)
 
     def final_best(self, s: int) -> Sequence[int]:
         """The actions that are greedy at the end."""
-        return self.ops.best_actions(self.final_q(s))
+        return self.ops.best_actions(self.final_q(s)) if self.first_choice else self.best_actions(self.last, s)
 
     def final_policy(self) -> Actions:
         """The first of those in each state."""

@@ -12,7 +12,6 @@ from exactdp.algorithms.evaluated import Evaluated, as_policy
 from exactdp.algorithms.operators import Actions, Number, Operators, Vector, gap
 from exactdp.algorithms.trace import Trace, Work
 from exactdp.criteria import Solution
-from exactdp.kernel.verdicts import Interval
 from exactdp.model.policies import Policy
 from exactdp.numbers import to_decimal, to_fraction
 
@@ -150,9 +149,6 @@ class Policies(Trace):
     def values(self, k: int) -> Vector:
         return self.steps[k].values
 
-    def value_bounds(self, k: int) -> Sequence[Interval] | None:
-        return self.steps[k].bounds
-
     def gain(self, k: int) -> Vector | None:
         return self.steps[k].gain
 
@@ -170,12 +166,6 @@ class Policies(Trace):
 
     def chances(self, k: int, s: int) -> Mapping[int, Fraction]:
         return super().chances(min(k + 1, self.last), s)
-
-    def final_q(self, s: int) -> Sequence[Number]:
-        return self.q(self.last, s)
-
-    def final_best(self, s: int) -> Sequence[int]:
-        return self.best_actions(self.last, s)
 
     def final_policy(self) -> Actions:
         return self.steps[-1].policy

@@ -138,9 +138,6 @@ class Updates(StateByState):
     def value(self, k: int, s: int) -> Number:
         return self.ops.best(self.q(k, s))
 
-    def final_q(self, s: int) -> Sequence[Number]:
-        return self.q(self.last, s)
-
     def residual(self) -> Number:
         """The Bellman error of the table, which bounds the error of its values and of its policy alike."""
         pairs = (pair for s in self.ops.states for pair in zip(self.ops.q(s, self.final_values), self.final_q(s)))

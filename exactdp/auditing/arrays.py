@@ -51,9 +51,7 @@ class FloatFigures(Mapping[Any, Figure]):
 
     def sifted(self, truth: BoundedTruth, rule: Rule) -> tuple[list[Any], list[Any]]:
         """The keys of those that are wrong, and of those that must be judged one by one."""
-        with np.errstate(all="ignore"):
-            above = np.nextafter(abs(self.floats), np.inf).astype(float)
-            usable = np.isfinite(np.ldexp(above, truth.bracket.scale.bit_length()))
+        usable = abs(self.floats) < np.finfo(self.floats.dtype).max
         gaps = truth.of_floats(self.floats[usable], self.places[usable], by_row=self.actions is not None)
         right, wrong = np.zeros(len(self), bool), np.zeros(len(self), bool)
         right[usable] = gaps.within(*rule.allowances)

@@ -1,6 +1,6 @@
 """Comparing an answer with the truth, entry by entry."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
@@ -128,7 +128,7 @@ class _Audit:
         self.at, self.settled = case.reference.correct_answers(level), self.question.settled
 
     def findings(self) -> Findings:
-        figures = [part for k in self.stages for part in self._values(k)]
+        figures = [self._judged("value", k, x.values, self.at(k).value) for k, x in self.stages.items() if x.values]
         if self.question.criterion.has_bias:
             figures += self._relative_values()
         elif any(answers.q_values for answers in self.stages.values()):
@@ -174,10 +174,6 @@ class _Audit:
         truth = self.at(k)
         bounded = truth if truth.bracket and (part == "value" or truth.bracket.q) else None
         return judge_figures(part, k, self._answered(figures, k), correct, self.tolerance, self.settled, bounded)
-
-    def _values(self, k: Stage) -> Iterator[JudgedFigures]:
-        if values := self.stages[k].values:
-            yield self._judged("value", k, values, self.at(k).value)
 
     def _q_values(self, at: CorrectAnswers) -> list[JudgedFigures]:
         def q(k: Stage, key: tuple[int, int]) -> Interval:
@@ -237,9 +233,8 @@ class _Audit:
         faults: dict[int, Verdict] = {s: "wrong" for s in listed if not self.at(k).are_the_ties(s, listed[s])}
 
         def entry(s: int) -> Entry:
-            given, exact = (
-                tuple([mdp.numbered.action_names[s][a] for a in x]) for x in (listed[s], self.at(k).best(s))
-            )
+            names = mdp.numbered.action_names[s]
+            given, exact = (tuple([names[a] for a in x]) for x in (listed[s], self.at(k).best(s)))
             return Entry("optimal_actions", mdp.states[s], None, given, exact, Fraction(0), faults.get(s, "right"), k)
 
         return Judged(listed, faults, entry)

@@ -3,8 +3,7 @@
 With several closed classes, each may have a constant of its own, and only the optimality equation ties them together.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gmpy2 import mpq
@@ -62,31 +61,27 @@ def _by_equation(question: Question, correct: Truth, parts: Sequence[JudgedFigur
     solution, bias, minimize = correct.exact, correct.bias, question.criterion.minimize
     own, offered = (Bellman(models[0], 1, minimize) for models in (solution.posed.models, solution.posed.offered))
     rows, gain = own.rows, [mpq(solution.value_at(s)) for s in own.states]
+    exact = [solution.q_at(s) if question.followed is None else [solution.bias_at(s)] for s in own.states]
 
-    def gain_in_best(s: int, q: Callable[[int, Number], Number]) -> Number:
+    def gain_in_best(s: int, q: Sequence[Number]) -> Number:
         """How far the best Q-value moves, among the actions that keep the gain."""
-        exact = solution.q_at(s) if question.followed is None else [shown(bias(s))]  # a policy has no choice
-        keeping = [(a, mpq(x)) for a, x in enumerate(exact) if own.mean(s, a, gain) == gain[s]]
-        return own.best([q(a, x) for a, x in keeping]) - own.best([x for _, x in keeping])
+        keeping = [a for a in range(len(q)) if own.mean(s, a, gain) == gain[s]]
+        return own.best([q[a] for a in keeping]) - own.best([exact[s][a] for a in keeping])
 
     given = {key: x.number for part in parts for key, x in part.figures.items() if is_finite(x.number)}
-
-    def given_q(s: int, a: int, _exact: Number) -> Number:
-        return given[s, a]
-
     d = [mpq(0)] * len(rows)
     for s in range(len(question.mdp.states)):
         if s in given:
-            d[s] = given[s] - shown(bias(s))
+            d[s] = given[s] - solution.bias_at(s)
         elif rows[s] and question.followed is None and all((s, a) in given for a in range(len(rows[s]))):
-            d[s] = gain_in_best(s, partial(given_q, s))
+            d[s] = gain_in_best(s, [given[s, a] for a in range(len(rows[s]))])
         elif rows[s]:
             return []
 
     def implied(key: Any) -> Interval:
         if isinstance(key, tuple):
             return shifted(correct.q(key[0])[key[1]], offered.mean(key[0], key[1], d))
-        moved = gain_in_best(key, lambda a, x: x + own.mean(key, a, d)) if rows[key] else d[key]
+        moved = gain_in_best(key, [x + own.mean(key, a, d) for a, x in enumerate(exact[key])]) if rows[key] else d[key]
         return shifted(bias(key), moved)
 
     slack = allowance(2 * max(allowed for part in parts for *_, allowed in _triples(part)))  # for both sides' rounding

@@ -119,7 +119,7 @@ class PolicyAudit:
             return list(self._places)
         if not (self._truth.bracket and self._own(None).bracket) or self._rule.of_risk:
             return self._everywhere()
-        bounded: Any = self._truth
+        bounded: Any = self._truth  # a BoundedTruth
         cleared = bounded.of_policy(self._own(None), len(self._states)).within(*self._rule.allowances)
         return [(None, s) for s in (~cleared).nonzero()[0].tolist()]
 

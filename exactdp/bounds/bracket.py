@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from exactdp.criteria import Criterion, Solution
 from exactdp.engine.evidence import Evidence
-from exactdp.kernel.model import Rational
 from exactdp.kernel.questions import AVERAGE, DISCOUNTED, HORIZON, REACH, TOTAL, UNTIL
 from exactdp.kernel.verdicts import Interval
 from exactdp.model import MDP
 from exactdp.model.policies import Plan, Policy
+from exactdp.trusted.verdicts import point
 
 if TYPE_CHECKING:  # this loads NumPy, which a small model does without
     from exactdp.kernel.rounded import Bounds
@@ -75,13 +75,6 @@ class Bracket(ABC):
     @abstractmethod
     def is_decided(self, s: int) -> bool:
         """Every action but the one in ``actions`` is worse."""
-
-
-def point(x: Rational | float) -> Interval:
-    """The interval of one value. The only floats are the infinities, and NaN."""
-    if isinstance(x, float):
-        return Interval(sign := (x > 0) - (x < 0), sign, 0)
-    return Interval(x.numerator, x.numerator, x.denominator)
 
 
 class Exact(Bracket):

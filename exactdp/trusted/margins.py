@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from gmpy2 import mpq
-from numpy.typing import NDArray
 
 from exactdp.kernel import margins, runs, verdicts
 from exactdp.kernel.rounded import Bounds, times
 from exactdp.kernel.verdicts import Allowance, Interval
+from exactdp.trusted.floats import Array, floors
 from exactdp.trusted.verdicts import Gap, Truth, Undecided
 
 
@@ -37,9 +37,9 @@ class BoundedTruth(Truth):
         self.bracket, self._minimize, self.value = bracket, minimize, bracket.value_at
 
     def q(self, s: int) -> Sequence[Interval]:
-        if self.bracket.q is None:
+        if (q := self.bracket.q_at(s)) is None:
             raise Undecided
-        return self.bracket.q_at(s)  # type: ignore[no-any-return]
+        return list(q)
 
     def best(self, s: int) -> Sequence[int]:
         if (q := self.bracket.q_at(s)) is None:
@@ -59,13 +59,12 @@ class BoundedTruth(Truth):
         q = self.q(s)
         return Gap(verdicts.mean([(mpq(p), q[a]) for a, p in chances.items()]), verdicts.best_of(q, self._minimize))
 
-    def of_floats(self, floats: NDArray[Any], places: NDArray[Any], *, by_row: bool) -> Gaps:
-        """The errors of some values or Q-values. The number that a float stands for is within its spacing."""
+    def of_floats(self, floats: Array, places: Array, *, by_row: bool) -> Gaps:
+        """The errors of some finite values or Q-values. The number that a float stands for is within its spacing."""
         low, high = self.bracket.q if by_row else self.bracket.values
-        scale = self.bracket.scale  # a power of 2, so that floats are scaled exactly
-        scaled, spacing = (np.ldexp(x.astype(float), scale.bit_length() - 1) for x in (floats, np.spacing(abs(floats))))
-        middle, radius = _integers(np.floor(scaled)), _integers(np.ceil(spacing)) + 2
-        return Gaps(Bounds(middle - radius, middle + radius), Bounds(low[places], high[places]), scale)
+        scale = self.bracket.scale  # a power of 2
+        middle, spacing = (floors(x.astype(float), scale.bit_length() - 1) for x in (floats, np.spacing(abs(floats))))
+        return Gaps(Bounds(middle - spacing - 2, middle + spacing + 2), Bounds(low[places], high[places]), scale)
 
     def of_policy(self, earned: "BoundedTruth", size: int) -> Gaps:
         """A policy's losses in the first ``size`` states."""
@@ -75,10 +74,3 @@ class BoundedTruth(Truth):
     def _values(self, scale: int, size: int) -> Bounds:
         low, high = self.bracket.values
         return times(scale // self.bracket.scale, 1, Bounds(low[:size], high[:size]))
-
-
-def _integers(whole: NDArray[np.float64]) -> NDArray[Any]:
-    """Whole floats, exactly, with room to add two of them."""
-    if np.abs(whole).max(initial=0) < 2.0**61:
-        return whole.astype(np.int64)
-    return np.array(list(map(int, whole.tolist())), object)

@@ -47,7 +47,7 @@ def test_policies_print_from_bounds_as_their_exact_values_do(options, no_exact_a
     run = exactdp.policy_iteration(MDP(*workloads.garnet(40)))
     printed = run.render(**options)
     no_exact_answers.undo()
-    no_exact_answers.setattr(evaluated.Evaluated, "bounds", None)
+    no_exact_answers.setattr(evaluated.Evaluated, "is_solved", True)
     assert printed == exactdp.policy_iteration(run.mdp).render(**options)
 
 

@@ -28,10 +28,6 @@ class _Clue(NamedTuple):
     verdict: Verdict
     standard: Standard
 
-    @property
-    def wrong(self) -> bool:
-        return self.verdict != "right"
-
 
 def _clues(parts: Sequence[JudgedFigures], *, right_ones: bool = False) -> Iterator[_Clue]:
     """The figures that could be read. The wrong ones come first, so that most tests end at once."""
@@ -45,7 +41,7 @@ def _clues(parts: Sequence[JudgedFigures], *, right_ones: bool = False) -> Itera
 def _is_cut_off(clue: _Clue) -> bool:
     """A right figure counts against this only if it was rounded up."""
     rounded_up = clue.figure.is_typed and abs(clue.figure.number) > abs(clue.exact)
-    return clue.verdict == "cut off" or not (clue.wrong or rounded_up)
+    return clue.verdict == "cut off" or (clue.verdict == "right" and not rounded_up)
 
 
 def _is_rounded_float(clue: _Clue) -> bool:

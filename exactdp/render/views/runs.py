@@ -1,23 +1,20 @@
 """A run of a textbook method: its steps, and where it ended."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from fractions import Fraction
-from functools import cache, partial
 from typing import Any
 
 from exactdp.algorithms import Run, Step, Update
-from exactdp.algorithms.operators import external
 from exactdp.algorithms.updates import Updates
-from exactdp.document.blocks import Between, Block, Cell, Figure, Heading, Options, Remark, Rounded, Row, Table, grouped
+from exactdp.document.blocks import Block, Cell, Figure, Heading, Options, Remark, Row, Table, grouped
 from exactdp.document.figures import roughly, with_decimal
 from exactdp.errors import TooLarge
 from exactdp.model.mdp import objective
 from exactdp.numbers import counted, to_decimal
 from exactdp.render.views import common, steps
 from exactdp.render.views.common import choice
+from exactdp.render.views.iterates import Iterates
 from exactdp.render.views.steps import figure
-from exactdp.trusted.verdicts import Gap, ends
 
 _STATES_IN_A_ROW = 3
 
@@ -34,58 +31,37 @@ def _updates(run: Run, trace: Updates) -> Table:
     return Table([*header, f"{entry} before", f"{entry} after"], rows)
 
 
-def _value_cells(run: Run) -> Callable[[Step, int], tuple[Cell, Cell]]:
-    """A state's value in a step. Equal values share their cells, and costly ones are shown from their bounds."""
-    cells = cache(lambda x: figure(external(x)))
-
-    def value(step: Step, s: int) -> tuple[Cell, Cell]:
-        if (bounds := run.trace.value_bounds(step.number)) is None:
-            return cells(run.trace.value(step.number, s))
-        low, high, d = bounds[s]
-        return Between(Figure(Fraction(low, d)), Figure(Fraction(high, d)), partial(step.value_at, s)), None
-
-    return value
-
-
-def _change(step: Step) -> Cell:
-    k, bounds = step.number, step.trace.value_bounds
-    if not (k and (new := bounds(k)) and (old := bounds(k - 1))):
-        return steps.change(step)
-    least, most = zip(*[ends(Gap(x, y).size()) for x, y in zip(new, old)])
-    return Between(Rounded(max(least)), Rounded(max(most)), lambda: step.delta or Fraction(0))
-
-
-def _summary(step: Step) -> dict[str, Cell]:
+def _summary(step: Step, cells: Iterates) -> dict[str, Cell]:
     """What a step has beside its values."""
     if not step.trace.ops.criterion.has_bias:
-        return {"change": _change(step)}
+        return {"change": cells.change(step)}
     lower, upper = map(Figure, step.gain_bounds) if step.has_bounds else (None, None)
     return {"gain from": lower, "to": upper}
 
 
-def _row_for_each_step(run: Run) -> Table:
+def _row_for_each_step(run: Run, cells: Iterates) -> Table:
     def row(step: Step) -> Row:
         numbers = (
             [*step.values.values(), *list(gains.values())[:1]] if (gains := steps.gain(step)) else step.values.values()
         )
         policy = ", ".join(map(choice, step.policy.values())) if run.trace.optimises else None
-        return step.number, *[cell for x in numbers for cell in figure(x)], policy or None, *_summary(step).values()
+        figures = [cell for x in numbers for cell in figure(x)]
+        return step.number, *figures, policy or None, *_summary(step, cells).values()
 
     names = [*[f"V({state})" for state in run.mdp.states], *["gain"] * bool(steps.gain(run.steps[0]))]
     titles = common.decimal_headings(names)
-    return Table([run.trace.unit, *titles, "actions", *_summary(run.steps[0])], map(row, run.steps))
+    return Table([run.trace.unit, *titles, "actions", *_summary(run.steps[0], cells)], map(row, run.steps))
 
 
-def _rows_for_each_state(run: Run) -> Table:
-    states, names, value = run.mdp.states, list(map(str, run.mdp.states)), _value_cells(run)
-    titles = _summary(run.steps[0])
+def _rows_for_each_state(run: Run, cells: Iterates) -> Table:
+    states, names, titles = run.mdp.states, list(map(str, run.mdp.states)), _summary(run.steps[0], cells)
 
     def rows(step: Step) -> Iterator[Row]:
-        summary, gains, one_gain = list(_summary(step).values()), steps.gain(step), _has_one_gain(step)
+        summary, gains, one_gain = list(_summary(step, cells).values()), steps.gain(step), _has_one_gain(step)
         for k, s in enumerate(step.changed):
             gain = figure(gains[states[s]]) if gains and not (k and one_gain) else (None, None)
             action = steps.action(step, s) if run.trace.optimises else None
-            yield names[s], *value(step, s), action, *gain, *([None] * len(titles) if k else summary)
+            yield names[s], *cells.value(step, s), action, *gain, *([None] * len(titles) if k else summary)
 
     header = [run.trace.unit, "state", "value", "decimal", "action", "gain", "decimal", *titles]
     return Table(header, (row for step in run.steps for row in grouped(step.number, rows(step))))
@@ -95,26 +71,27 @@ def _has_one_gain(step: Step) -> bool:
     return len(set(steps.gain(step).values())) <= 1
 
 
-def _maps(run: Run) -> Table:
+def _maps(run: Run, cells: Iterates) -> Table:
     def rows(step: Step) -> Iterator[Row]:
-        summary = list(_summary(step).values())
+        summary = list(_summary(step, cells).values())
         for k, row in enumerate(steps.grid(run.mdp, step.values, step.policy if run.trace.optimises else {}).rows):
             yield *row, *([None] * len(summary) if k else summary)
 
-    header = [run.trace.unit, *steps.grid(run.mdp, run.values, {}).header, *_summary(run.steps[0])]
+    header = [run.trace.unit, *steps.grid(run.mdp, run.values, {}).header, *_summary(run.steps[0], cells)]
     return Table(header, (row for step in run.steps for row in grouped(step.number, rows(step))))
 
 
-def _history(run: Run) -> Table:
+def _history(run: Run, cells: Iterates) -> Table:
     if isinstance(run.trace, Updates):
         return _updates(run, run.trace)
     if steps.is_a_map(run.steps[-1]):
-        return _maps(run)
+        return _maps(run, cells)
     is_narrow = len(run.mdp.states) <= _STATES_IN_A_ROW and run.steps[-1].state is None
-    return _row_for_each_step(run) if is_narrow and all(map(_has_one_gain, run.steps)) else _rows_for_each_state(run)
+    table = _row_for_each_step if is_narrow and all(map(_has_one_gain, run.steps)) else _rows_for_each_state
+    return table(run, cells)
 
 
-def _q_history(run: Run) -> Table:
+def _q_history(run: Run, cells: Iterates) -> Table:
     rows = (row for step in run.steps for row in grouped(step.number, steps.q_table(step).rows))
     return Table([run.trace.unit, *steps.q_table(run.steps[0]).header], rows)
 
@@ -125,13 +102,15 @@ def _optimal_from(run: Run) -> int | None:
     return None
 
 
-def _last_values(run: Run) -> Table:
-    policy, last, value = run.policy, run.steps[-1], _value_cells(run)
+def _last_values(run: Run, cells: Iterates) -> Table:
+    policy, last = run.policy, run.steps[-1]
     if steps.is_a_map(last):
         return steps.grid(run.mdp, run.values, policy if run.trace.optimises else {})
     otherwise = Remark("terminal") if run.trace.chooses else None
     actions = {state: choice(action) for state, action in policy.items()}
-    rows = ((str(state), *value(last, s), actions.get(state, otherwise)) for s, state in enumerate(run.mdp.states))
+    rows = (
+        (str(state), *cells.value(last, s), actions.get(state, otherwise)) for s, state in enumerate(run.mdp.states)
+    )
     return Table(["state", "value", "decimal", "greedy action" if run.trace.optimises else "action"], rows)
 
 
@@ -156,7 +135,7 @@ def _claims(run: Run) -> Iterator[str]:
         yield f"The actions {claim} from {run.trace.unit} {start:,} on."
 
 
-def _ending(run: Run) -> Iterator[Block]:
+def _ending(run: Run, cells: Iterates) -> Iterator[Block]:
     last, unit = run.trace.last, run.trace.unit
     if not run.converged:
         yield Heading(f"After {counted(last, unit)}")
@@ -165,7 +144,7 @@ def _ending(run: Run) -> Iterator[Block]:
     elif run.trace.has_model:
         yield Heading(f"Converged at {unit} {last:,}")
     if run.trace.has_model or not run.trace.chooses:
-        yield _last_values(run)
+        yield _last_values(run, cells)
     if isinstance(run.trace, Updates) and run.trace.chooses:
         yield steps.q_table(run.steps[-1], whole=True)
     yield from _claims(run)
@@ -178,11 +157,12 @@ def blocks(run: Run, options: Options) -> Iterator[Block]:
 
         yield from run_working(run)
         yield Heading("In summary")
+    cells = Iterates(run)
     if run.trace.last or run.trace.has_model:
-        yield _history(run)
+        yield _history(run, cells)
     if options.q_values and not isinstance(run.trace, Updates):
-        yield _q_history(run)
-    yield from _ending(run)
+        yield _q_history(run, cells)
+    yield from _ending(run, cells)
     yield from common.notes(run.notes)
 
 
