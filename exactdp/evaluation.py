@@ -14,7 +14,7 @@ from exactdp.numbers import Expression
 
 def evaluate(
     mdp: Models,
-    policy: GivenPolicy,
+    policy: GivenPolicy | None = None,
     horizon: int | None = None,
     *,
     max_digits: int = MAX_DIGITS,
@@ -22,13 +22,14 @@ def evaluate(
 ) -> Evaluation:
     """The value of a deterministic or a random policy, or of a plan, in each state, under any criterion.
 
+    A Markov chain needs no policy.
     While the model has free parameters, or the policy's chances hold SymPy symbols, the values are closed forms.
 
     >>> coin = MDP({"s": {"win": (1, {"s": 1}), "lose": (0, {"s": 1})}}, discount="1/2")
     >>> evaluate(coin, {"s": "win"}), evaluate(coin, {"s": {"win": 0.25, "lose": 0.75}}, average=True)
     ({'s': Fraction(2, 1)}, {'s': Fraction(1, 4)})
     """
-    mdp = as_model(mdp)
+    mdp, policy = as_model(mdp), {} if policy is None else policy
     if _has_symbols(mdp, policy, question):
         from exactdp.symbolic import closed_form
 

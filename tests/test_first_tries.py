@@ -19,8 +19,38 @@ def test_a_column_of_actions_for_each_step_is_not_taken_for_ties():
     """As pymdptoolbox's FiniteHorizon has it. On a low battery the robot recharges, but for the last step."""
     robot, policy = exactdp.example("robot"), np.array([[0, 0, 0, 0], [2, 2, 2, 0]])
     with pytest.raises(InvalidArgument, match=r"Plan\(policy\.T\)"):
-        exactdp.audit(robot, policy=policy, horizon=4)
-    assert exactdp.audit(robot, policy=exactdp.Plan(policy.T), horizon=4)
+        exactdp.evaluate(robot, policy, horizon=4)
+    assert exactdp.evaluate(robot, exactdp.Plan(policy.T)) == exactdp.solve(robot, horizon=4).values
+
+
+def test_a_chain_needs_no_policy():
+    weather = exactdp.chain({"sun": {"sun": 0.5, "rain": 0.5}, "rain": {"sun": 1}}, {"sun": 3})
+    assert exactdp.evaluate(weather, average=True)["rain"] == 2
+    assert exactdp.audit(exactdp.distribution(weather), {"sun": "0.5"}).wrong[0].label == "probability(sun)"
+    with pytest.raises(InvalidArgument, match="state 'H' has no action"):
+        exactdp.evaluate(exactdp.example("robot"))
+
+
+def test_a_heading_may_end_in_its_symbol(tmp_path):
+    (path := tmp_path / "m.csv").write_text("State s,Action a,Next state s',Probability p,Reward r\na,x,a,1,5")
+    assert exactdp.load(path).outcomes("a", "x") == ((1, "a", 5),)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('s,a,next,p,r\n"(0, 0)",x,"(0,1)",1,1\n"(0, 1)",x,"(0,0)",1,0', "only in case or spelling"),
+        ("s,a,next,p,revenue,cost\na,x,a,1,5,2", "'revenue' is unknown"),
+    ],
+)
+def test_a_table_that_would_be_another_model_is_refused(tmp_path, text, message):
+    (path := tmp_path / "m.csv").write_text(text)
+    with pytest.raises(InvalidModel, match=message):
+        exactdp.load(path)
+
+
+def test_the_variables_of_a_linear_programme_show_as_written():
+    assert repr(list(exactdp.linear_programme(exactdp.example("robot")).primal.solution)) == "[v(H), v(L)]"
 
 
 def test_a_matrix_whose_columns_sum_to_1_is_told_of_rows():

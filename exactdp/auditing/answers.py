@@ -6,6 +6,7 @@ from copy import copy
 from typing import Any
 
 from exactdp.auditing.figures import BLANKS, Figure, blank, parse_figure, read_figure, read_figures, unreadable
+from exactdp.auditing.layouts import from_map
 from exactdp.auditing.names import Label, TypedNames
 from exactdp.auditing.questions import step_model
 from exactdp.errors import ExactDPError, InvalidArgument, UnknownName, error_context, quoted
@@ -133,6 +134,15 @@ class Answers:
         if given is None:
             return
         with error_context(part):
+            if part == "policy" and isinstance(given, Plan):
+                self.add_stages({len(given) - k: {"policy": policy} for k, policy in enumerate(given)})
+                return
+            given = from_map(self.mdp, given, part in ("values", "gain", "bias"))
+            # Beside a gain, values are Howard's relative values.
+            if part == "values" and self.has_gain:
+                part = "bias"
+            elif part == "gain" and self.values and not self.has_gain:
+                self.values, self.bias = {}, _merged(self.values, self.bias)
             if part == "gain":
                 self.has_gain, part = True, "values"
                 given = given if is_listing(given) else dict.fromkeys(self.mdp.numbered.acting, given)
@@ -206,7 +216,7 @@ class Answers:
 
     def _value_entries(self, given: Any) -> Iterator[tuple[int, Any]]:
         if is_listing(given) and items_of(given) is None and not isinstance(given, Set):
-            given = list(given)
+            given = given.astype(object).filled("").tolist() if hasattr(given, "filled") else list(given)  # a mask
             if given and all(map(is_listing, given)):  # a grid or a column, row by row
                 given = [entry for row in given for entry in row]
         return ((s, x) for s, x in self.names.by_state(self._in_order(given)) if x is not None)
@@ -235,9 +245,6 @@ class Answers:
     def _add_policy(self, given: Any) -> None:
         if isinstance(given, Policy):
             self._choose(given, {})
-            return
-        if isinstance(given, Plan):
-            self.add_stages({len(given) - k: {"policy": policy} for k, policy in enumerate(given)})
             return
         given, unread = self._in_order(list(given) if isinstance(given, Iterator) else given), {}
         try:

@@ -7,9 +7,10 @@ from typing import Any, Unpack, overload
 
 from exactdp.auditing.answers import Answers, state_of
 from exactdp.auditing.judging import Case, default_tolerance
+from exactdp.auditing.layouts import by_step
 from exactdp.auditing.precision import Precision, Tolerance, read_tolerance
 from exactdp.auditing.questions import Exercise, Question, ask
-from exactdp.auditing.reading import load_answers, load_policy, names_a_file
+from exactdp.auditing.reading import frame_answers, load_answers, load_policy, names_a_file
 from exactdp.auditing.reference import Reference
 from exactdp.auditing.report import Report
 from exactdp.auditing.results import Auditable, audit_result
@@ -74,13 +75,17 @@ def audit(mdp: Any, answers: Any = None, **given: Any) -> Report:
         given = dict(for_plan(parts["policy"], given))  # type: ignore[arg-type]
     question, tolerance, effort, max_digits = read_judging(as_model(mdp), **given)
     mdp, average = question.mdp, question.criterion.has_bias
-    if isinstance(parts["policy"], Plan):
+    if parts["values"] is None and hasattr(answers, "dtype"):
+        parts["values"], answers = answers, None
+    if isinstance((parts := by_step(question, parts))["policy"], Plan):
         if len(parts["policy"]) != question.steps or question.sweeps:
             raise InvalidArgument(f"the plan has {counted(len(parts['policy']), 'step')}.", "Give that as the horizon.")
     elif names_a_file(parts["policy"]):
         parts["policy"] = load_policy(mdp, parts["policy"])
     if isinstance(answers, str | os.PathLike):
         answers = load_answers(mdp, answers, average=average)
+    elif hasattr(answers, "iterrows") and any(isinstance(title, str) for title in answers.columns):
+        answers = frame_answers(mdp, answers, average=average)
     parts = {name: list(x) if isinstance(x, Iterator) else x for name, x in {"answers": answers, **parts}.items()}
     first = _gathered(mdp, average, parts, False)
     _refuse_unread(first)
@@ -121,6 +126,7 @@ def _gathered(mdp: MDP, average: bool, parts: Mapping[str, Any], other_order: bo
     given, value_part = Answers(mdp, by_number=other_order), "gain" if average else "values"
     if is_read:
         given.update(answers.in_other_order() if other_order and answers.in_other_order else answers)
+        given.has_gain |= average
     else:
         given.add(value_part, answers)
     for part in "values", "q_values", "policy", "bias":

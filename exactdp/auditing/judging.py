@@ -10,6 +10,7 @@ from gmpy2 import mpq
 
 from exactdp.auditing.answers import Answers, Figures, state_of
 from exactdp.auditing.diagnosis.clues import explain
+from exactdp.auditing.layouts import are_final
 from exactdp.auditing.offsets import with_offsets
 from exactdp.auditing.parts import JudgedFigures, judge_figures, unread_notes
 from exactdp.auditing.policies import PolicyAudit
@@ -58,6 +59,7 @@ class Case(NamedTuple):
 
     def _settled(self, given: Answers, exactly: bool) -> Findings:
         """Judge by the cheapest bounds that settle every entry. The last are exact, and settle all."""
+        given = _by_steps_to_go(self.reference.question, given)
         mdp, stages = given.mdp, _by_stage(self.reference.question, given)
         notes = [*quick_notes(mdp), *given.notes]
         tolerance = self.tolerance._replace(computed=given.computed)
@@ -90,6 +92,24 @@ def _repeats(question: Question, given: Answers) -> bool:
         and bool(given.policy)
         and all(followed[s] == chances for s, chances in given.policy.items())
     )
+
+
+def _by_steps_to_go(question: Question, given: Answers) -> Answers:
+    """Many books number a horizon's stages by the steps taken. Then the last stage, and not stage 0, is the end."""
+    last, stages = question.steps, given.stages
+    if not last or question.sweeps or given.mdp.steps or 0 not in stages or max(stages) > last:
+        return given
+
+    def is_the_end(stage: Answers) -> bool:
+        figures = {s: x.number for s, x in stage.values.items() if not x.fault}
+        return not (stage.policy or stage.q_values) and are_final(question, figures)
+
+    if is_the_end(stages[0]) or (last in stages and not is_the_end(stages[last])):
+        return given
+    turned = given.without("stages")
+    turned.stages = {last - k: stage for k, stage in stages.items()}
+    turned.notes = [*given.notes, "The stages were read as the steps taken, and are shown by the steps to go."]
+    return turned
 
 
 def _by_stage(question: Question, given: Answers) -> dict[Stage, Answers]:

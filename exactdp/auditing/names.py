@@ -14,20 +14,25 @@ from exactdp.model.spelling import heading
 SYNONYMS = {
     "state": "s states",
     "values": "value v vs v_s state_value state_values optimal_value optimal_values utility u cost j v_star v_pi",
-    "gain": "gains g average_reward",
+    "gain": "gains g ρ rho average_reward",
     "bias": "h relative_value relative_values",
     "q_values": "q_value q qvalue qvalues q_s_a action_value action_values q_star q_pi",
     "policy": "action actions a pi π pi_s π_s pi_star best_action optimal_action optimal_policy decision choice",
     "optimal_actions": "best_actions",
-    "stage": "steps_to_go sweep k",
+    "stage": "steps_to_go sweep iteration k",
 }
 ALIASES = {synonym: name for name, synonyms in SYNONYMS.items() for synonym in [name, *synonyms.split()]}
 FIGURES = ("values", "gain", "bias", "q_values")
 PARTS = (*FIGURES, "policy", "optimal_actions")
 
-_ARROWS = {"↑": "up north", "↓": "down south", "←": "left west", "→": "right east"}
+_ARROWS = {
+    sign: way.split()
+    for way in ("↑ ^ up north", "↓ v down south", "← < left west", "→ > right east")
+    for sign in way.split()
+}
 _NUMBERED = re.compile(r"(\D*)([0-9]{1,9})")
 _SYMBOL = re.compile(r"(.*?)[\s*^{}π]*?(?:_?\{?([0-9]{1,9})\}?)?[\s*^]*")
+_UPRIGHT = re.compile(r"\\(?:text|math)\w*\{([^{}]*)\}")
 _BRACKETED = re.compile(r"([^(\[]{1,40})[(\[](.*)[)\]]\s*[:=?]?")
 
 
@@ -73,10 +78,11 @@ class TypedNames(Names):
         if (a := super().find_action(s, name)) is not None or not isinstance(name, str) or len(name) > MAX_TYPED:
             return a
         text, own = folded_name(last_side(name)), list(map(folded_name, self.mdp.numbered.action_names[s]))
-        if text in own or text in _ARROWS:
-            return _only(a for a, x in enumerate(own) if x == text or x in _ARROWS.get(text, "").split())
-        is_initial = text.isalpha() and len(text) == 1 and sum(folded_name(x)[:1] == text for x in self.columns) == 1
-        return _only(a for a, x in enumerate(own) if x[:1] == text) if is_initial else None
+        if text in own:
+            return _only(a for a, x in enumerate(own) if x == text)
+        if text.isalpha() and len(text) == 1 and (count := sum(folded_name(x)[:1] == text for x in self.columns)):
+            return _only(a for a, x in enumerate(own) if x[:1] == text) if count == 1 else None
+        return _only(a for a, x in enumerate(own) if x in _ARROWS.get(text, ()))
 
     @cached_property
     def by_number(self) -> Sequence[int] | None:
@@ -92,18 +98,19 @@ class TypedNames(Names):
 
     def label(self, text: str) -> Label | None:
         """The entry that a heading such as ``V(H)``, ``V_2(H)``, ``Q(L, Idle)`` or ``Action L`` names, if any."""
-        if len(text := normalize("NFKC", text).strip(" $").replace("\\", "")) > 300:
+        if len(text) > 300:
             return None
+        text = _UPRIGHT.sub(r"\1", normalize("NFKC", text)).strip(" $").replace("\\", "")
         if ALIASES.get(heading(text)) == "gain":
             return Label("gain", None, None)
-        if (match := _BRACKETED.fullmatch(text)) and (symbol := _symbol(match[1])):
+        if (match := _BRACKETED.fullmatch(text)) and (symbol := symbol_of(match[1])):
             if label := self._label(*symbol, match[2]):
                 return label
             self._refuse(text, symbol[0], match[2])
         cuts = [
             (text[: gap.start()], text[gap.end() :]) for gap in re.finditer(r"[\s_.:]+(?:(?:of|in|at|for) )?", text)
         ]
-        return next(filter(None, (self._label(*symbol, rest) for x, rest in cuts if (symbol := _symbol(x)))), None)
+        return next(filter(None, (self._label(*symbol, rest) for x, rest in cuts if (symbol := symbol_of(x)))), None)
 
     def is_label(self, text: str) -> bool:
         """Is it meant for a label, even if it names a state or an action wrongly?"""
@@ -131,7 +138,7 @@ class TypedNames(Names):
         self.action(self.state_in(state if part == "q_values" else inside), action.strip())
 
 
-def _symbol(text: str) -> tuple[str, int | None] | None:
+def symbol_of(text: str) -> tuple[str, int | None] | None:
     """The part and the stage that a symbol such as V*, V_2 or Action stands for."""
     match = _SYMBOL.fullmatch(text.replace("^pi", ""))
     part = match and ALIASES.get(heading(match[1] or text[:1]))

@@ -1,35 +1,75 @@
 """An answer as lines with no header: what a solver prints, or what somebody jots down."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, takewhile
 
 from exactdp.auditing.answers import Answers
-from exactdp.auditing.figures import parse_figure, read_figures
-from exactdp.auditing.names import ALIASES, PARTS, TypedNames, folded_name
+from exactdp.auditing.cells import MAX_TYPED
+from exactdp.auditing.figures import Figure, parse_figure, read_figures
+from exactdp.auditing.names import ALIASES, PARTS, Label, TypedNames, folded_name
 from exactdp.auditing.tables import SHAPE, add_sheet, pass_over
 from exactdp.errors import InvalidArgument, quoted
 from exactdp.formats.sheets import MAX_TITLE_ROWS, Sheet, cut_line
 from exactdp.model.spelling import heading
 
 _WORD = re.compile(r"[^\s,;\[\]()]+")
-_WRAPPERS = re.compile(r"\b(?:array|tensor|np\.\w+)\(|,\s*dtype=[\w.]+")
+_WRAPPERS = re.compile(r"\b(?:[aA]rray|tensor|np\.\w+)\(|,\s*dtype=[\w.]+")
 _VARIABLE = re.compile(r"^(?:\$(?=[\w.]+\r?$)|(?=[A-Za-z]\w* =\r?$))([\w.]+).*", re.MULTILINE)  # in R, and in MATLAB
+_ASSIGNED = re.compile(r"([\w*]{1,30}) ?= ?([(\[].*[)\]]);?")  # V = [1, 2]
 _VECTORS = ("values", "gain", "bias", "policy")
 _R_COUNT = re.compile(r"^ *\[[0-9]+\] ", re.MULTILINE)
 _LABELLED = re.compile(r"([^=≈:;\t]{,300}?[)\]]|[^=≈:;\t,]{1,300})\s*[=≈:;\t,](.*)")
-_NEXT_LABEL = re.compile(r"[,;] ?(?=[^\W\d][\w*]{,20}\([^=]{,300}\) ?[=≈])")
+_NAME = r"(?:(?i:action|policy) )?[^\s=≈:,;(\[]{0,40}(?:[(\[][^=≈]{,80}?[)\]])?"
+_BEFORE_NAME = re.compile(rf"(?:[,;\s]|\. |\band |\\q?quad|\\[,; ]){{1,20}}(?=({_NAME}) ?[=≈:])")
+_WITH_ACTION = re.compile(r"(.{,300}[0-9])[\s,;]{1,9}\(?(?:\w+: ?)?([^\W\d]\w*)\)?")
 
 
 def _lines(text: str) -> dict[int, str]:
     return {k: line.strip() for k, line in enumerate(text.splitlines(), 1) if line.strip()[:1] not in ("", "#")}
 
 
+def _entries(names: TypedNames, line: str) -> Iterator[str]:
+    """A line may hold several. After a mere space a name begins one, unless it is working, as in 0.9 V(H)."""
+    line, start = re.sub(r"^\(?[a-z]\) ", "", line).replace("\\approx", "≈"), 0
+    for gap in _BEFORE_NAME.finditer(line) if len(re.findall("[=≈:]", line)) > 1 else ():
+        _, *sides = re.split("[=≈:]", line[max(start, gap.start() - MAX_TYPED) : gap.start()])
+        if sides and (gap[1] in names or names.is_label(gap[1])):
+            figure = parse_figure(last := sides[-1].strip())
+            if gap[0] != " " or (figure.number != names.mdp.discount if figure else last in map(str, names.columns)):
+                yield line[start : gap.start()]
+                start = gap.end()
+    yield line[start:]
+
+
+def _cells(names: TypedNames, label: Label, cell: str) -> list[tuple[Label, str]]:
+    """A value may have its action after it."""
+    both = _WITH_ACTION.fullmatch(cell) if label.part == "values" else None
+    if both and len(both[2]) > 1 and names.find_action(label.state or 0, both[2]) is not None:
+        return [(label, both[1]), (label._replace(part="policy"), both[2])]
+    return [(label, cell)]
+
+
+def _is_marked(name: str, line: str) -> bool:
+    return "(" in name or (("=" in line or ":" in line) and re.match(r"\w\*?[_\[]", name) is not None)
+
+
+def _refuse_contradictions(cells: Sequence[tuple[Label, str]]) -> None:
+    """An entry may come again as its working goes on, but not as another figure."""
+    seen: dict[Label, Figure] = {}
+    for label, cell in cells:
+        if (new := parse_figure(cell)) and new.places is not None:
+            old = seen.setdefault(label, new)
+            if abs(new.number - old.number) > max(new.unit, old.unit):
+                raise InvalidArgument(f"one entry is given as {quoted(old.given)} and as {quoted(cell)}.", "Keep one.")
+
+
 def add_labelled_lines(answers: Answers, text: str) -> bool:
     """Read lines such as ``V(H) = 36.76``, if that is what the text holds. Those above the first are titles."""
-    names, lines = answers.names, [piece for line in _lines(text).values() for piece in _NEXT_LABEL.split(line)]
+    names = answers.names
+    lines = [entry for line in _lines(text).values() for entry in _entries(names, line)]
     pairs = [(x[1].strip('"'), x[2].strip(' "')) if (x := _LABELLED.fullmatch(line)) else ("", "") for line in lines]
-    first = next((k for k, (name, _) in enumerate(pairs[:MAX_TITLE_ROWS]) if "(" in name), None)
+    first = next((k for k, line in enumerate(lines[:MAX_TITLE_ROWS]) if _is_marked(pairs[k][0], line)), None)
     if first is None or pairs[first][0] in names or not names.label(pairs[first][0]):
         return False
     if any(map(names.is_label, re.split("[,;\t]", pairs[first][1]))):  # it is a header of labels
@@ -37,17 +77,28 @@ def add_labelled_lines(answers: Answers, text: str) -> bool:
     labels = [names.label(name) for name, _ in pairs]
     for line in islice((line for line, label in zip(lines[first:], labels[first:]) if not label), 5):
         answers.notes.append(f"The line {quoted(line)} names no entry, and was not compared.")
-    answers.add_cells((label, cell) for label, (_, cell) in zip(labels, pairs) if label)
+    cells = [x for label, (_, cell) in zip(labels, pairs) if label for x in _cells(names, label, cell)]
+    _refuse_contradictions(cells)
+    answers.add_cells(cells)
     return True
 
 
 def add_printout(answers: Answers, text: str, bare: str) -> None:
     """Lines that begin with a state, or else entries in the states' order, in any brackets and layout."""
+    if (assigned := [_ASSIGNED.fullmatch(line) for line in _lines(text).values()]) and all(assigned):
+        parts = [(ALIASES.get(heading(x[1])), x[2]) for x in assigned if x and x[1] not in answers.names]
+        if len(parts) == len(assigned) and all(part in _VECTORS for part, _ in parts):
+            for part, printed in parts:
+                _add_unnamed(answers, [printed], part if part in ("policy", "bias") else bare)
+            return
     before, *variables = _VARIABLE.split(text)
     if not before.strip() and any(ALIASES.get(heading(name)) in _VECTORS for name in variables[::2]):
         for name, printed in zip(variables[::2], variables[1::2]):
             _add_variable(answers, name, printed, bare)
         return
+    if answers.names.find_action(next(iter(answers.mdp.numbered.acting.values()), 0), "→") is None:
+        text = text.replace("→", "=")
+    text = "\n".join(x for line in re.sub("[-=]>", "=", text).splitlines() for x in _entries(answers.names, line))
     lines = _lines(_R_COUNT.sub("", text) if re.match(r"\s*\[1\] +\S+ +\S", text) else text)
     for k in list(takewhile(lambda k: _is_title(answers.names, lines[k]), list(lines)[:-1][:MAX_TITLE_ROWS])):
         bare = part if (part := ALIASES.get(heading(lines.pop(k)))) in ("policy", "bias") else bare

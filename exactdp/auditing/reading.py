@@ -9,10 +9,12 @@ from typing import Any
 
 from exactdp.auditing.answers import Answers
 from exactdp.auditing.figures import parse_figure
+from exactdp.auditing.layouts import drawn_map
 from exactdp.auditing.names import ALIASES, PARTS
 from exactdp.auditing.printouts import add_labelled_lines, add_printout
 from exactdp.auditing.tables import SHAPE, add_table, find_answer_table, pass_over, stage_number
 from exactdp.errors import ExactDPError, InvalidArgument, error_context, quoted
+from exactdp.formats.dataframes import column_cells, frame_columns
 from exactdp.formats.documents import parse_json, parse_yaml
 from exactdp.formats.files import FilePath, as_argument, kind_of
 from exactdp.formats.sheets import Cells, load_cells, record_cells
@@ -39,6 +41,11 @@ def load_answers(mdp: MDP, path: FilePath, *, average: bool = False, bare: str =
     bare = "policy" if heading(Path(path).stem) in ("policy", "pi", "actions") else "gain" if average else bare
     with error_context(str(path)):
         return _read(mdp, cells, PARSERS.get(kind_of(path)), bare, True)
+
+
+def frame_answers(mdp: MDP, frame: Any, *, average: bool = False) -> Answers:
+    """Read a data frame as the table that it would be in a file."""
+    return _read(mdp, column_cells(frame_columns(frame)), None, "gain" if average else "values", False)
 
 
 def names_a_file(policy: object) -> bool:
@@ -93,6 +100,8 @@ def _read(mdp: MDP, cells: Cells, parse: Callable[[str], Any] | None, bare: str,
             _add_document(answers, _with_blanks(parse(text)), bare)
         elif text.lstrip().startswith(("{", "[{")):
             _add_document(answers, _with_blanks(_json_or_yaml(text)), bare)
+        elif drawn := drawn_map(answers.names, text):
+            answers.add("policy" if answers.reads_as_policy(drawn) else bare, drawn)
         elif add_labelled_lines(answers, text):
             pass
         elif table := find_answer_table(answers.names, cells):
@@ -109,7 +118,7 @@ def _unadorned(text: str) -> str:
     if table := _TABULAR.search(text):
         rows = re.sub(r"\\(?:hline|(?:top|mid|bottom)rule)", "", table[1]).split("\\\\")
         return "\n".join("\t".join(map(str.strip, row.split("&"))) for row in rows)
-    return _TRIMMINGS.sub("", text)
+    return re.sub(r"Fraction\((-?[0-9]+), ([0-9]+)\)", r"\1/\2", _TRIMMINGS.sub("", text))
 
 
 def _json_or_yaml(text: str) -> Any:
@@ -159,7 +168,7 @@ def _is_section(item: tuple[str, Any]) -> bool:
 def _add_sections(answers: Answers, document: dict[str, Any]) -> None:
     seen = set()
     for key, entry in document.items():
-        if key == "value" and not is_listing(entry) and "values" in document:  # the mean over the initial states
+        if key == "value" and not is_listing(entry) and document.keys() & {"values", "gain"}:  # the mean from the start
             continue
         if (part := ALIASES.get(heading(key), key)) in seen:
             raise InvalidArgument(f"{quoted(key)} gives the {part} a second time.", "Remove one.")

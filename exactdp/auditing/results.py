@@ -101,7 +101,7 @@ class _Comparison(NamedTuple):
                 figures = dict(zip(map(places.__getitem__, cells), read_figures(list(cells.values()))))
             tolerance, name = (
                 self._tolerance(part in exact.chances, correct_answers),
-                "value" if part == "values" else part,
+                exact.called if part == "values" else part,
             )
             own = judge_figures(
                 name, None, figures, [point(x) for x in correct_answers.values()].__getitem__, tolerance

@@ -6,7 +6,7 @@ from typing import Any
 
 from exactdp.auditing.answers import Answers
 from exactdp.auditing.figures import BLANKS, parse_figure, read_figures
-from exactdp.auditing.names import ALIASES, FIGURES, PARTS, Label, TypedNames
+from exactdp.auditing.names import ALIASES, FIGURES, PARTS, Label, TypedNames, symbol_of
 from exactdp.errors import ExactDPError, InvalidArgument, closest, quoted
 from exactdp.formats.sheets import INDEX_COLUMN, Cells, Sheet, Table, find_table
 from exactdp.model.draft import PAYOFF
@@ -130,10 +130,22 @@ def add_table(answers: Answers, table: Table) -> None:
                 raise InvalidArgument("it has a column for each entry, and not one row.", "For a class, use grade.")
             answers.add_cells((x, cell) for title, cell in zip(header, rows[0]) if (x := names.label(title)))
             return
+    if cells := _by_stage_columns(names, table):
+        answers.add_cells(cells)
+        return
     table = _with_decimal_commas(table)
     numbered = table.sheet_by_position()
     columns = [(numbered.headings[name], cells) for name, cells in numbered.columns.items()]
     add_sheet(answers, numbered._replace(columns=columns_by_part(answers, columns)))
+
+
+def _by_stage_columns(names: TypedNames, table: Table) -> list[tuple[Label, str]]:
+    """The entries of a table with a row for each state, under headings such as V0, V1 and V2."""
+    symbols, rows = list(map(symbol_of, table.header[1:])), [row for row in table.rows if any(row)]
+    if len(symbols) < 2 or not all(x and x[0] != "q_values" and x[1] is not None for x in symbols):
+        return []
+    states = [names.state_in(row[0]) for row in rows]
+    return [(Label(*x, s), cell) for s, row in zip(states, rows) for x, cell in zip(symbols, row[1:]) if x]
 
 
 def _has_state_rows(names: TypedNames, table: Table) -> bool:
@@ -147,6 +159,8 @@ def _transposed(names: TypedNames, table: Table) -> Table:
     rows = [row + [""] * (len(table.header) - len(row)) for row in [table.header, *filter(any, table.rows)]]
     if names.find_state(table.header[0]) is not None:
         rows = [[f"row {k}", *row] for k, row in enumerate(rows)]
+    elif ALIASES.get(heading(table.header[0])) == "stage":
+        rows = [[f"V_{row[0]}" if row[0].isdecimal() else row[0], *row[1:]] for row in rows]
     header, *body = map(list, zip(*rows))
     return table._replace(header=["state", *header[1:]], rows=body, lines=[table.lines[0]] * (len(body) + 1))
 
@@ -199,7 +213,7 @@ def _by_known_heading(
         name = heading(title)
         if name in actions and (name not in ALIASES or (is_wide and len(name) == 1)):
             part: Any = "q", actions[name]
-        elif name == "sweep" or (name == "step" and any(other == "change" for other, _ in columns)):
+        elif name in ("sweep", "iteration") or (name == "step" and any(other == "change" for other, _ in columns)):
             part, answers.by_sweep = "stage", True
         elif (part := ALIASES.get(name)) is None:
             rest.append((title, cells))

@@ -84,7 +84,7 @@ class Distribution(FrozenMap[Fraction], ChainResult):
         return {"steps": self.steps, "initial": self.initial, "distribution": self}
 
     def figures(self) -> Figures:
-        return Figures(f"the {self.quantity()}", {"values": self}, frozenset({"values"}))
+        return Figures(f"the {self.quantity()}", {"values": self}, frozenset({"values"}), called="probability")
 
     def explanation(self) -> Iterator[Block]:
         steps, start, followed, flow = self.certificate

@@ -96,7 +96,7 @@ class Occupancy(FrozenMap[Mapping[ActionName, Value]], ChainResult):
     def figures(self) -> Figures:
         parts = {"values": self.by_state, "occupancy": self}
         is_share = self.criterion.has_bias and self.mdp.numbered.times is None
-        return Figures(f"the {self.quantity()}", parts, frozenset(parts if is_share else ()))
+        return Figures(f"the {self.quantity()}", parts, frozenset(parts if is_share else ()), called="occupancy")
 
     def explanation(self) -> Iterator[Block]:
         mdp, (criterion, start, followed, flow) = self.mdp, self.certificate

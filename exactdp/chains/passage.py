@@ -82,7 +82,7 @@ class PassageTimes(FrozenMap[Value], ChainResult):
         return {"goal": list(map(str, self.goal)), "passage_times": self}
 
     def figures(self) -> Figures:
-        return Figures(f"the {self.quantity()}", {"values": self})
+        return Figures(f"the {self.quantity()}", {"values": self}, called="passage")
 
     def explanation(self) -> Iterator[Block]:
         model, m = self._answer.posed.models[0].kernel_model, self._answer.value_at

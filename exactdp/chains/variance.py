@@ -100,7 +100,7 @@ class Variance(FrozenMap[Fraction], ChainResult):
         return {**self._question, "mean": self.mean, "variance": self}
 
     def figures(self) -> Figures:
-        return Figures(f"the {self.quantity()}", {"values": self, "mean": self.mean})
+        return Figures(f"the {self.quantity()}", {"values": self, "mean": self.mean}, called="variance")
 
     def explanation(self) -> Iterator[Block]:
         mean = self._answer

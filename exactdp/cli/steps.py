@@ -65,9 +65,9 @@ def _arguments(mdp: MDP, method: Method, given: dict[str, Any]) -> dict[str, Any
         return given | {"start": inputs.policy(mdp, "--policy" if policy else "--start", start + policy)}
     given.pop("average", None)
     if method == "evaluation":
-        if not policy:
+        if not policy and max(map(len, mdp.numbered.action_names)) > 1:
             raise InvalidArgument("there is no policy to evaluate.", "Give one, such as --policy uniform.")
-        given["policy"] = inputs.policy(mdp, "--policy", policy)
+        given["policy"] = inputs.policy(mdp, "--policy", policy) or {}
     if "order" in given:
         given["order"] = inputs.listing(mdp, given["order"])
     if "transitions" in given:

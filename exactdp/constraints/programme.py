@@ -36,7 +36,7 @@ class Variable(NamedTuple):
     symbol: str
     names: tuple[object, ...] = ()
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return f"{self.symbol}({', '.join(map(str, self.names))})" if self.names else self.symbol
 
 

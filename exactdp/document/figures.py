@@ -25,6 +25,7 @@ class Figures(NamedTuple):
     # A policy's "value", and whether it keeps the limits. The flag says whether its chances may have been rounded.
     earned: Callable[[Policy, bool], tuple[Value, bool]] | None = None
     actions: Mapping[Any, Sequence[Any]] = {}  # or else, by state, the actions that a "policy" may take
+    called: str = "value"  # what an entry of the part "values" is called
 
 
 def _decimal(x: Fraction, digits: int) -> str | None:

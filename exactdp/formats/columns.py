@@ -67,7 +67,8 @@ def _check_unread(sheet: Sheet) -> None:
                 f"the column {quoted(name)} makes the data change with the step, which a table can't hold.",
                 "Write it in YAML, with a list of values for each parameter that changes, or solve a list of models.",
             )
-        if MEANINGFUL.search(heading(name)):
+        is_income = "cost" in sheet.headings and re.search("revenue|income|earning|benefit", heading(name))
+        if MEANINGFUL.search(heading(name)) or is_income:
             raise InvalidModel(
                 f"the column {quoted(name)} is unknown.",
                 "If it counts towards the reward, work it into that column. If true in it means that the outcome ends "

@@ -1,11 +1,13 @@
 """Episodes, from lists or from a table."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import groupby
+from numbers import Integral
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
@@ -26,12 +28,13 @@ Episodes = Iterable[Iterable[object]] | FilePath  # lists of transitions, separa
 _FORM = "(state, action, reward, next_state)"
 _NAMES = ("state", "action", "next_state", "next_action")
 _HEADINGS = {  # beside those of any table of transitions
-    "episode": "ep episode_id episode_number trajectory trial",
+    "episode": "ep episode_id episode_number trajectory trial run rollout game",
     "state": "obs observation",
     "next_state": "state_' s_prime next_s new_state next_obs next_observation",
     "next_action": "a_' a_prime next_a nextaction",
-    "terminated": "terminal",
+    "terminated": "terminal is_terminal is_done dones",
 }
+_TELLING = re.compile(r"termin|done|absorb|\bends?\b|^(count|frequency|weight|cost)s?$")  # can't be passed over
 
 
 class Move(NamedTuple):
@@ -54,6 +57,10 @@ def read_episodes(given: Episodes, *, whole: bool = False) -> list[list[Move]]:
         raise InvalidArgument("there are no transitions.", f"Give some, each as {_FORM}.")
     left = Counter(move.state for move in moves)
     _refuse_slips(moves, left)
+    if not whole and moves[0].episode is None and {x.next_action for x in moves} in ({1}, {0, 1}):
+        raise InvalidArgument(
+            "the fifth entries may be next actions or endings.", "Write True and False, or drop them."
+        )
     episodes: list[list[Move]] = []
     for name, group in groupby(moves, key=lambda move: move.episode):
         previous = None
@@ -131,6 +138,8 @@ def _move(entry: Any, episode: Hashable, place: str) -> Move:
             if _is_flag(action):
                 raise InvalidArgument(f"{fifth} may be the next action or an ending.", "Leave it out, or name actions.")
             t, fifth = END if fifth else t, None
+        if isinstance(t, float) and isinstance(state, Integral) and isinstance(reward, Integral):
+            raise InvalidArgument(f"{quoted(entry)} seems to end in its reward.", f"Write it as {_FORM}.")
         with error_context("reward"):
             return Move(state, action, read_number(reward), END if t is None else t, fifth, episode, place)
 
@@ -180,6 +189,9 @@ def _in_table(cells: Cells, source: str) -> Iterator[Move]:
         for name in columns.keys() - known:
             if slip := misspelt([name], [other for other in known if _name_of(other) not in columns]):
                 raise InvalidArgument(f"there is a column {quoted(sheet.headings[name])}.", f"Rename it {slip[1]!r}.")
+            if _TELLING.search(name):
+                fix = "Give each transition a row with its whole reward, and endings under 'done'. Remove the column."
+                raise InvalidArgument(f"the column {quoted(sheet.headings[name])} is unknown.", fix)
         if not columns.keys() & {"next_state", "episode", "terminated"}:
             raise InvalidArgument("nothing says where the moves lead.", "Add a column 'next_state' or 'episode'.")
     names = _filled(columns.get("episode", [""] * count))

@@ -56,6 +56,9 @@ def _ranked_role(cell: str) -> tuple[str, int]:
     if named := _NAMED_REWARD.fullmatch(cell):
         return (NAMED_RATE if named[1] else NAMED) + named[2], 0
     whole, first = (heading(text).replace("_", "").replace("′", "'") for text in (cell, re.split(r"[(\[]", cell)[0]))
+    *words, symbol = heading(cell).replace("_'", "'").replace("_′", "'").split("_")
+    if len(symbol.rstrip("'")) == 1 and _RANKS.get("".join(words), "-")[0] == _RANKS.get(symbol, "+")[0]:
+        first = symbol  # as in "Action a"
     return _RANKS.get(whole) or (_RANKS.get(first, ("", 0))[0], 2)
 
 

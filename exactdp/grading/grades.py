@@ -16,7 +16,7 @@ from exactdp.auditing.report import Entry, Report
 from exactdp.display import Displayable
 from exactdp.errors import ExactDPError, InvalidArgument, quoted
 from exactdp.formats.files import FilePath, as_argument
-from exactdp.grading.sheets import read_class
+from exactdp.grading.sheets import COUNTS, read_class
 from exactdp.model import MDP, FrozenMap
 from exactdp.model.mdp import quick_notes
 from exactdp.model.stages import Models, as_model
@@ -117,15 +117,17 @@ class Grades(Displayable, Sequence[Mark]):
         return f"<Grades: {next(self._sentences())}>"
 
 
-def _varied(mdp: MDP, variant: Variant) -> MDP:
-    """The model with a student's own parameters."""
+def _varied(mdp: MDP, variant: Variant) -> tuple[MDP, dict[str, object]]:
+    """The model with a student's own parameters, and their own horizon or sweeps."""
     numbers = {}
     for name, cell in variant:
         if not is_finite(number := read_figure(cell).number):
             raise InvalidArgument(f"{name} is {quoted(cell) if cell else 'blank'}.", "Give a number.")
         numbers[name] = to_fraction(number)
     discount = None if "discount" in mdp.parameters else numbers.pop("discount", None)
-    return mdp.replace(parameters=numbers, discount=discount) if variant else mdp
+    own = {name: numbers.pop(name) for name in COUNTS if name in numbers and name not in mdp.parameters}
+    counts: dict[str, object] = {name: int(x) if x.denominator == 1 else x for name, x in own.items()}
+    return mdp.replace(parameters=numbers, discount=discount) if variant else mdp, counts
 
 
 def grade(mdp: Models, sheet: FilePath | Sequence[Mapping[str, object]] | Any, **judging: Unpack[Judging]) -> Grades:
@@ -145,7 +147,8 @@ def grade(mdp: Models, sheet: FilePath | Sequence[Mapping[str, object]] | Any, *
 
     @cache
     def setting(variant: Variant) -> tuple[TypedNames, Case]:
-        question, tolerance, effort, max_digits = read_judging(own := _varied(model, variant), **judging)
+        own, counts = _varied(model, variant)
+        question, tolerance, effort, max_digits = read_judging(own, **{**judging, **counts})
         return TypedNames(own), Case(Reference(question, max_digits), Answers(own), None, tolerance, effort)
 
     @cache

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
@@ -9,7 +10,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from exactdp.auditing.answers import Answers
-from exactdp.auditing.figures import BLANKS, read_figure
+from exactdp.auditing.figures import BLANKS, parse_figure, read_figure
 from exactdp.auditing.names import ALIASES, Label, TypedNames, folded_name
 from exactdp.auditing.tables import action_headings, cells_in, columns_by_part, part_of, with_whole_labels
 from exactdp.errors import ExactDPError, InvalidArgument, error_context, quoted
@@ -23,6 +24,7 @@ SHAPE = (
     "Give a row for each student, under headings such as name, V(H), Q(L, Idle) and Action L, "
     "or a row for each entry, under student, entry and answer."
 )
+COUNTS = ("horizon", "sweeps")  # the keywords that a student's variant may set
 _ENTRY = {"entry", "question", "item", "label", "quantity"}
 _ANSWER = {"answer", "answers", "response", "given", "value", "result", "submitted"}
 _IDENTITY = {"name", "student", "id", "email", "mail", "user", "username", "login", "surname", "candidate", "team"}
@@ -72,6 +74,8 @@ def _read(mdp: MDP, cells: Cells) -> Submissions:
         words = set(map(heading, row := with_whole_labels(row)))
         is_long = (words & _ENTRY and words & _ANSWER) or "state" in words
         is_wide = any(map(names.is_label, row)) or set(map(str, mdp.numbered.acting)) <= set(row)
+        if row and names.is_label(row[0]) and any(map(parse_figure, row[1:])):
+            return False  # an entry, with a column for each student
         asks = [cell for cell in row if _LABEL_WITHIN.search(cell) or _asked_in_words(names, cell, ())]
         return len(row) > 1 and bool(is_long or is_wide or len(asks) > 1)
 
@@ -88,6 +92,8 @@ def _read(mdp: MDP, cells: Cells) -> Submissions:
             return _only_students(names, *_gathered(sheet, parameters, *reader))
         labels = _column_labels(names, sheet, rest)
     kept = [key for key in sheet.columns if key not in labels]
+    for title in (rest[key] for key in kept if heading(rest.get(key, "")) in ("policy", "values", "q_values")):
+        raise InvalidArgument(f"the column {quoted(title)} names no state.", f"{SHAPE} Or else rename it.", table.place)
     students = [
         Submission(
             *_details(sheet, k, kept, parameters), tuple([(x, sheet.columns[key][k]) for key, x in labels.items()])
@@ -125,8 +131,11 @@ def _parameter(mdp: MDP, title: str) -> str | None:
     """The parameter that a heading names, where "discount" is the model's discount."""
     if title in mdp.parameters:
         return title
-    alike = [name for name in mdp.parameters if heading(name) == heading(title)]
-    return alike[0] if len(alike) == 1 else "discount" if setting_name(title) == "discount" else None
+    spelt = unicodedata.name(title, "").lower().removeprefix("greek small letter ") if len(title) == 1 else ""
+    alike = [name for name in mdp.parameters if heading(name) in (heading(title), spelt.replace("lamda", "lambda"))]
+    if len(alike) == 1:
+        return alike[0]
+    return "discount" if setting_name(title) == "discount" else heading(title) if heading(title) in COUNTS else None
 
 
 def _details(sheet: Sheet, k: int, kept: Sequence[str], parameters: Mapping[str, str]) -> tuple[Any, Any]:

@@ -49,6 +49,8 @@ def keyed_entries(
     if not is_listing(given) or isinstance(given, Set):
         raise InvalidArgument(f"found {quoted(given)}.", "Give a mapping by state, or a list in the model's order.")
     entries = list(given)
+    if len(entries) < len(order) == getattr(given, "size", 0) and len(entries) not in other_orders:
+        entries = [entry for row in entries for entry in row]  # an array in the shape of a grid
     if len(entries) != len(order) and len(entries) not in other_orders:
         found = f"{counted(len(entries), 'entry', 'entries')} for {counted(len(order), 'state')}."
         raise InvalidArgument(found, "Give one for each, or name their states.")

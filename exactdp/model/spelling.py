@@ -123,7 +123,10 @@ def near_terminals(implied: Sequence[str], declared: Sequence[str]) -> list[Slip
     """
     if not implied or len(implied) * (len(implied) + len(declared)) > _MAX_NAMES:
         return list(_near_misses(implied, declared)) if implied else []
-    slips = (misspelt([name], [*declared, *implied[:k], *implied[k + 1 :]]) for k, name in enumerate(implied))
+    slips = (
+        misspelt([name], declared) or misspelt([name], [*declared, *implied[:k], *implied[k + 1 :]])
+        for k, name in enumerate(implied)
+    )
     return list(filter(None, slips))[::-1]
 
 

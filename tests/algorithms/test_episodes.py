@@ -252,3 +252,23 @@ def test_bad_files(tmp_path, text, words):
 def test_refusals(call, words):
     with pytest.raises(ExactDPError, match=words):
         call()
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ([(0, 1, -1.0, 1, 0), (1, 0, -1.0, 0, 1)], "next actions or endings"),
+        ([(0, 1, 1, -1.0), (1, 0, 2, -1.0)], "seems to end in its reward"),
+        (pd.DataFrame({"state": ["A"], "reward": 1, "next_state": "B", "count": 10}), "'count' is unknown"),
+    ],
+)
+def test_a_replay_buffer_of_another_form_is_refused(given, message):
+    with pytest.raises(ExactDPError, match=message):
+        exactdp.td(given, 1)
+
+
+def test_a_column_is_terminal_ends_the_episode():
+    frame = pd.DataFrame(
+        {"state": ["A", "B"], "reward": [2, 1], "next_state": ["B", "A"], "is_terminal": [False, True]}
+    )
+    assert exactdp.td(frame, 1).values == {"A": 1, "B": F(1, 2)}

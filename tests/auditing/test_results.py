@@ -36,8 +36,8 @@ def test_forms_of_answer(tmp_path):
         assert (audit(long_run, given).ok, audit(long_run, given).compared) == (True, 2)
     report = audit(long_run, {"sun": "0.25", "rain": "mostly"})
     assert [(x.label, x.verdict, x.exact) for x in report.wrong] == [
-        ("V(sun)", "wrong", Fraction(1, 5)),
-        ("V(rain)", "unreadable", Fraction(4, 5)),
+        ("probability(sun)", "wrong", Fraction(1, 5)),
+        ("probability(rain)", "unreadable", Fraction(4, 5)),
     ]
     visits = RESULTS["occupancy"]()
     assert audit(visits, np.array([[125 / 17, 0, 0], [0, 0, 45 / 17]])).compared == 5

@@ -158,3 +158,22 @@ Class average,,36.76,
 def test_a_chain_s_distribution_is_not_marked_as_a_policy():
     with pytest.raises(InvalidArgument, match="a chain has none to choose"):
         grade(example("weather"), [{"name": "Ada", "π(sun)": "0.75", "π(rain)": "0.25"}])
+
+
+def test_a_variant_may_be_a_greek_letter_or_the_number_of_steps():
+    # With alpha = 1, H earns 5 at every step.
+    rows = [{"name": "Ada", "α": 1, "Horizon": 2, "V(H)": "9.5"}, {"name": "Bo", "α": 0.6, "Horizon": 1, "V(H)": "5"}]
+    assert [mark.right for mark in grade(ROBOT, rows)] == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("name,Ada,Bo\nV(H),36.76,1\nV(L),33.09,2", "a row for each student"),
+        ("name,V(H),policy\nAda,1,Idle", "no state"),
+    ],
+)
+def test_a_sheet_that_would_be_graded_in_part_is_refused(tmp_path, text, message):
+    (path := tmp_path / "class.csv").write_text(text)
+    with pytest.raises(InvalidArgument, match=message):
+        grade(ROBOT, path)
