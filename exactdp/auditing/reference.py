@@ -31,7 +31,9 @@ class Reference:
         """The answer to the question, or else what a policy earns."""
         key = level is None, _frozen(policy)
         if key not in self._ladders:
-            self._ladders[key] = [], self._tightening(policy, exactly=level is None)
+            question = self.question if policy is None else self.question._replace(followed=policy)
+            guess = {} if policy is not None else self._guess.guess() if self._guess else {"q_values": True}
+            self._ladders[key] = [], _tightening(question, self.max_digits, guess, exactly=level is None)
         known, rest = self._ladders[key]
         try:
             while len(known) <= (level or 0) and (tighter := next(rest, None)):
@@ -42,22 +44,22 @@ class Reference:
             raise TooLarge(found.cause, found.fix)
         return found
 
-    def _tightening(self, own: Policy | Plan | None, *, exactly: bool) -> Iterator[CorrectAnswers]:
-        mdp, criterion, *_ = question = self.question
-        policy = question.followed if own is None else own
-        if question.sweeps:
-            yield _swept(question)
-        elif exactly:
-            yield _solved(answer(mdp, criterion, self.max_digits, policy))
-        else:
-            guess = {} if own is not None else self._guess.guess() if self._guess else {"q_values": True}
-            for bracket in tightening(mdp, criterion, policy, max_digits=self.max_digits, **guess):
-                yield _bounded(bracket, criterion) if bracket.solution is None else _solved(bracket.solution)
-
     def after_sweep(self, k: Stage) -> Truth:
         """The Q-values and actions that the values of sweep k lead to, which is how some books read "after sweep k"."""
         start = self.correct_answers(0)(k).exact.values
         return Truth(value_iteration(self.question.mdp, start=start, sweeps=1).steps[1])
+
+
+def _tightening(question: Question, max_digits: int, guess: Any, *, exactly: bool) -> Iterator[CorrectAnswers]:
+    """It is no method, because a cycle with the reference would keep a large model until the collector runs."""
+    mdp, criterion, sweeps, _, policy = question
+    if sweeps:
+        yield _swept(question)
+    elif exactly:
+        yield _solved(answer(mdp, criterion, max_digits, policy))
+    else:
+        for bracket in tightening(mdp, criterion, policy, max_digits=max_digits, **guess):
+            yield _bounded(bracket, criterion) if bracket.solution is None else _solved(bracket.solution)
 
 
 def _frozen(policy: Policy | Plan | None) -> object:

@@ -1,6 +1,7 @@
 """On large models bounds judge, and give the verdicts of the exact answer."""
 
 import pickle
+import weakref
 from fractions import Fraction
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 from exactdp import TooLarge, audit, from_arrays, solve
 from exactdp.auditing import reference
 from exactdp.bounds import ladder
+from exactdp.memory import gc_paused
 
 N = 40
 QUESTIONS = {
@@ -98,6 +100,15 @@ def test_policies(case):
     for share in Fraction(999_999, 10**6), 1:
         assert agreed(mdp, policy="uniform", tolerance=share * report.policy_loss, **question).ok == (share == 1)
     assert pickle.loads(pickle.dumps(report)) == report
+
+
+def test_a_dropped_report_frees_its_model_at_once():
+    mdp = model("discounted")
+    best, stored = solve(mdp.replace()), weakref.ref(mdp)
+    with gc_paused():
+        assert audit(mdp, np.array(list(best.values.values()), float), policy=best.policy).radius
+        del mdp, best
+        assert stored() is None
 
 
 def test_one_wrong_action_needs_no_exact_answer(monkeypatch):

@@ -14,6 +14,7 @@ from hypothesis import given, settings
 
 import exactdp
 from exactdp import END, MDP, InvalidArgument, Terminal, audit, evaluate, example, solve
+from exactdp.bounds import ladder
 from exactdp.model.policies import Policy, following
 from exactdp.strategies import discounts, mdps, numbers
 
@@ -180,6 +181,18 @@ def test_a_greedy_policy_that_never_finishes_is_wrong(question):
     report = audit(LOOP, policy={0: "go", 1: "cycle"}, **question)
     assert [(x.state, x.verdict, x.exact) for x in report.wrong] == [(1, "never finishes", ("go",))]
     assert (report.policy_loss, report.diagnoses[0].kind) == (1, "never_finishes")
+
+
+@pytest.mark.parametrize(
+    ("model", "question", "is_proved"),
+    [({}, {}, True), ({}, {"average": True}, False), ({"times": {("s", "a"): 2, ("s", "b"): 2}}, {}, False)],
+)
+def test_optimal_actions_spare_an_evaluation_only_where_that_is_proved(model, question, is_proved, monkeypatch):
+    mdp = MDP({"s": {"a": (1, {"s": 1}), "b": (1, {"s": 1})}}, "1/2", **model)
+    evaluated, follow = [], ladder.follow
+    monkeypatch.setattr(ladder, "follow", lambda *given: evaluated.append(given) or follow(*given))
+    assert audit(mdp, policy={"s": ["a", "b"]}, **question).policy_loss == 0
+    assert bool(evaluated) != is_proved
 
 
 def test_a_tiny_loss_passes_with_a_note():
