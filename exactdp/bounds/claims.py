@@ -10,9 +10,10 @@ import numpy as np
 
 from exactdp.bounds.bracket import vector_names
 from exactdp.bounds.setting import Checked, Setting
-from exactdp.engine.enclosure import Equations, Estimate, Precise, Search, leading_to
+from exactdp.engine.enclosure import Equations, Estimate, Floats, Precise, Search, leading_to
 from exactdp.engine.evidence import Evidence
 from exactdp.engine.floats.sparse import Sparse
+from exactdp.engine.merging import Merged, merged
 from exactdp.errors import Rejected
 from exactdp.kernel import questions
 from exactdp.kernel.arrays import Matrix, affine, magnitude, maxima, minus, plus, product
@@ -62,12 +63,39 @@ def _distance(problem: Problem) -> int:
     return sum([magnitude(chances.distance) for chances in every])
 
 
+def _searches(equations: Equations) -> Iterator[Search | Merged]:
+    """The plain search and, should that fail, one that allows for loops that pay nothing."""
+    with np.errstate(all="ignore"):
+        plain = Search(equations)
+    yield plain
+    (_, matrix, rewards), drawn = equations.floats, equations.drawn
+    if not plain.ends:
+        return
+    if drawn is None:
+        yield from filter(None, [merged(plain)])
+        return
+    chain = Floats(np.arange(len(equations.live) + 1), drawn @ matrix, drawn @ np.abs(rewards))
+    paying = (chain.rewards > 0) & equations.live | (equations.prizes > 0)
+    live = leading_to(chain, paying, equations.live | paying) & equations.live  # the policy earns 0 from the others
+    if 0 < live.sum() < equations.live.sum():
+        yield Search(equations._replace(live=live))
+
+
 def _stationary(setting: Setting, guess: tuple[Any, Any], bits: int | None, every_row: bool) -> Iterator[Checked]:
     discount = setting.criterion.discount
     if float(discount) == 1 != discount or not (equations := _equations(setting)).live.any():
         return
+    for search in _searches(equations):
+        if first := next(found := _tightened(setting, search, equations.live, guess, bits, every_row), None):
+            yield first
+            yield from found
+            return
+
+
+def _tightened(
+    setting: Setting, search: Search | Merged, live: Array, guess: tuple[Any, Any], bits: int | None, every_row: bool
+) -> Iterator[Checked]:
     with np.errstate(all="ignore"):
-        search = Search(equations)
         if (found := search.estimate(*guess)) is None:
             return
     size_bits = frexp(max(np.abs(found.x).max(), abs(found.gain)))[1]
@@ -80,7 +108,22 @@ def _stationary(setting: Setting, guess: tuple[Any, Any], bits: int | None, ever
     error = Fraction(residual + noise + _SLACK, 1 << shift)
     if error > _LARGEST_ERROR or (steps := search.lasting(found, float(error))) is None:
         return
-    if (first := _accepted(setting, coarse, search, estimate, steps, noise)) is None:
+
+    def accepted(rounding: Rounding, estimate: Estimate, noise: int) -> Checked | None:
+        """The narrowest of a few bounds around the estimate that the kernel accepts."""
+        middle, witness, sides = estimate.x, live.astype(np.int64), [search.own_steps(estimate, steps), steps]
+        if setting.criterion.has_bias:
+            middle, witness, sides = affine(witness, 0, estimate.gain, 1), estimate.x, [np.ones(len(steps))] * 2
+        for widening in _WIDENINGS:
+            step = widening * (estimate.residual + noise + _SLACK)
+            own, every = (affine(-floors(-side, 4), step, 12, 13) for side in sides)
+            below, above = (every, own) if setting.criterion.minimize else (own, every)
+            with suppress(Rejected):
+                values = Bounds(minus(middle, below), plus(middle, above))
+                return Checked(setting, rounding, Claim(values, [search.actions(estimate)], witness))
+        return None
+
+    if (first := accepted(coarse, estimate, noise)) is None:
         return
     yield first
 
@@ -89,28 +132,13 @@ def _stationary(setting: Setting, guess: tuple[Any, Any], bits: int | None, ever
         estimate, shift = estimate._replace(x=affine(estimate.x, 1 << (finer - shift), 0, 1)), finer
         fine = setting.fine(coarse, held, shift, size_bits)
         with np.errstate(all="ignore"):
-            estimate = search.refined(estimate, _precise(fine.problem, equations.live))
+            estimate = search.refined(estimate, _precise(fine.problem, search.equations.live))
         noise = 3 * _distance(fine.problem) + fine.problem.part.model.transitions.matrix.longest
-        if (bracket := _accepted(setting, fine, search, estimate, steps, noise)) is None:
+        if (bracket := accepted(fine, estimate, noise)) is None:
             return
         yield bracket
         if estimate.residual >> 32:  # floats can't follow any further
             return
-
-
-def _accepted(
-    setting: Setting, rounding: Rounding, search: Search, estimate: Estimate, steps: Array, noise: int
-) -> Checked | None:
-    """The narrowest of a few bounds around the estimate that the kernel accepts."""
-    middle, witness = estimate.x, search.equations.live.astype(np.int64)
-    if setting.criterion.has_bias:
-        middle, witness, steps = affine(witness, 0, estimate.gain, 1), estimate.x, np.ones(len(steps))
-    for widening in _WIDENINGS:
-        radius = affine(-floors(-steps, 4), widening * (estimate.residual + noise + _SLACK), 12, 13)
-        with suppress(Rejected):
-            values = Bounds(minus(middle, radius), plus(middle, radius))
-            return Checked(setting, rounding, Claim(values, [search.actions(estimate)], witness))
-    return None
 
 
 def _contenders(setting: Setting, q: Bounds, width: int, taken: Array) -> Array:
@@ -218,7 +246,7 @@ def rechecked(setting: Setting, evidence: Evidence) -> Checked:
         with suppress(Rejected):  # the exact numbers may still bear it out
             return Checked(setting, setting.coarse(shift), claim)
     whole = (coarse := setting.coarse(coarse_shift)).problem.whole
-    q = q_bounds(whole, criterion.discount, times(whole.scale, scale, backed_up))
+    q = q_bounds(whole, criterion.discount, times(whole.scale, scale, backed_up), False)
     width = magnitude(minus(*times(whole.scale, scale, claim.values)))
     held = _contenders(setting, q, width, setting.taken(claim.policies))
     return Checked(setting, setting.fine(coarse, held, shift, size_bits), claim)

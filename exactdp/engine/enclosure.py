@@ -189,6 +189,10 @@ class Search:
             near |= doubtful
         return None
 
+    def own_steps(self, _estimate: Estimate, steps: Array) -> Array:
+        """The steps to come for the estimate's policy, where ``lasting`` gave these."""
+        return steps
+
     def refined(self, start: Estimate, precise: Precise) -> Estimate:
         """Improve values over 2^shift until only their rounding is left, or floats fail."""
         live, (top, bottom) = self.equations.live, self.equations.discount.as_integer_ratio()

@@ -15,10 +15,10 @@ from exactdp.kernel.rounded import (
     Chances,
     Rounded,
     among,
-    expected,
     extremes,
     hull,
     lead,
+    mean,
     others,
     picked,
     q_bounds,
@@ -93,12 +93,12 @@ def discount(p: Problem) -> Rational:
     return p.discount if p.kind in [questions.DISCOUNTED, questions.HORIZON] else 1
 
 
-def q_of(p: Problem, v: Bounds) -> QBounds:
+def q_of(p: Problem, v: Bounds, clamp: bool) -> QBounds:
     """Each action's worth, when v follows it."""
-    fine = q_bounds(p.part.model, discount(p), v)
+    fine = q_bounds(p.part.model, discount(p), v, clamp)
     if is_natural(p.part.place):
         return QBounds(fine, True, fine)
-    return QBounds(fine, False, q_bounds(p.whole, discount(p), times(p.whole.scale, p.part.model.scale, v)))
+    return QBounds(fine, False, q_bounds(p.whole, discount(p), times(p.whole.scale, p.part.model.scale, v), clamp))
 
 
 def joined(p: Problem, q: QBounds, held: Bounds) -> Bounds:
@@ -146,18 +146,18 @@ def fits(p: Problem, c: Claim, steps: int) -> bool:
     return len(c.policies) == steps and all([chooses(p, actions) for actions in c.policies])
 
 
-def backup(p: Problem, c: Claim, k: int, q: QBounds) -> Bounds:
+def backup(p: Problem, c: Claim, k: int, q: QBounds, clamp: bool) -> Bounds:
     """What the policy makes of the Q-values. For an optimum, the better side holds for every policy."""
     if len(p.given) > 0:
-        return expected(p.given[0].chances, picked(q.fine, take(p.part.place, p.given[0].rows)))
+        return mean(p.given[0].chances, picked(q.fine, take(p.part.place, p.given[0].rows)), clamp)
     own, every = picked(q.fine, places_of(p, c.policies[k])), joined(p, q, extremes(p.part.model, q.fine))
     return Bounds(every.low, own.high) if p.minimize else Bounds(own.low, every.high)
 
 
 def earlier(p: Problem, c: Claim, k: int, v: Bounds) -> Bracket:
     """One step of backward induction. A terminal state waits."""
-    q = q_of(p, v)
-    w = backup(p, c, k, q)
+    q = q_of(p, v, False)
+    w = backup(p, c, k, q, False)
     return Bracket(among(p.whole.acting, w, times(p.discount.numerator, p.discount.denominator, v)), w, q)
 
 
@@ -175,13 +175,19 @@ def is_hopeful(p: Problem) -> bool:
     return at_most(except_in(m, p.goal, except_in(m, m.acting, named)), constant(m, 0))
 
 
-def is_kept(p: Problem, c: Claim, w: Bounds) -> bool:
+def outside_rewards(p: Problem, c: Claim) -> Bounds:
+    """Flags, on each side, the states whose bound the reward of one step may pass."""
+    paid = backup(p, c, 0, q_of(p, bounds.zeros(p.whole), True), True)
+    return Bounds(minus(c.values.low, paid.low), minus(paid.high, c.values.high))
+
+
+def is_kept(p: Problem, c: Claim, w: Bounds, clamp: bool) -> bool:
     """Does the backup w show that the claim holds for ever?"""
     m, v = p.whole, c.values
     if p.kind == questions.DISCOUNTED:
         return bounds.accepts_discounted(m, p.discount, v, w)
     if p.kind == questions.TOTAL:
-        return bounds.accepts_total(m, v, w, c.witness)
+        return bounds.accepts_total(m, v, w, c.witness, outside_rewards(p, c) if clamp else bounds.ones(m))
     if p.kind == questions.REACH:
         return bounds.accepts_reach(m, p.goal, p.avoid, p.part.model.scale, v, w, c.witness)
     if p.kind == questions.UNTIL:
@@ -189,15 +195,21 @@ def is_kept(p: Problem, c: Claim, w: Bounds) -> bool:
     return p.kind == questions.AVERAGE and bounds.accepts_average(m, v, c.witness, w)
 
 
+def stationary(p: Problem, c: Claim, clamp: bool) -> list[Bracket]:
+    """The claim's bounds, if one backup shows that they hold."""
+    q = q_of(p, Bounds(c.witness, c.witness) if p.kind == questions.AVERAGE else c.values, clamp)
+    w = backup(p, c, 0, q, clamp)
+    return [Bracket(c.values, w, q)] if is_kept(p, c, w, clamp) else []
+
+
 def check(p: Problem, c: Claim) -> list[Bracket]:
-    """The bounds that the claim proves, or none."""
+    """The bounds that the claim proves, or none. Only loops that pay nothing need the slower, clamped backup."""
     if p.kind == questions.HORIZON:
         return [induction(p, c, p.horizon)] if p.discount >= 0 and p.horizon > 0 and fits(p, c, p.horizon) else []
     if not fits(p, c, 1):
         return []
-    q = q_of(p, Bounds(c.witness, c.witness) if p.kind == questions.AVERAGE else c.values)
-    w = backup(p, c, 0, q)
-    return [Bracket(c.values, w, q)] if is_kept(p, c, w) else []
+    found = stationary(p, c, False)
+    return stationary(p, c, True) if len(found) == 0 and p.kind in [questions.TOTAL, questions.REACH] else found
 
 
 def settled(p: Problem) -> Ints:

@@ -58,6 +58,16 @@ def hull(u: Bounds, v: Bounds) -> Bounds:
     return Bounds(where(minus(v.low, u.low), u.low, v.low), where(minus(u.high, v.high), u.high, v.high))
 
 
+def meet(u: Bounds, v: Bounds) -> Bounds:
+    """The greatest bounds that both contain."""
+    return Bounds(where(minus(u.low, v.low), u.low, v.low), where(minus(v.high, u.high), u.high, v.high))
+
+
+def spans(v: Bounds, starts: Ints) -> Bounds:
+    """The least and the greatest bound in each run."""
+    return Bounds(affine(maxima(affine(v.low, -1, 0, 1), starts), -1, 0, 1), maxima(v.high, starts))
+
+
 def times(top: int, bottom: int, v: Bounds) -> Bounds:
     """v · top/bottom: discounted, or moved to another scale."""
     return Bounds(affine(v.low, top, 0, bottom), affine(v.high, top, bottom - 1, bottom))
@@ -75,15 +85,20 @@ def expected(c: Chances, v: Bounds) -> Bounds:
     return Bounds(minus(low, error(c, v.low)), plus(high, error(c, v.high)))
 
 
-def q_bounds(m: Rounded, discount: Rational, v: Bounds) -> Bounds:
+def mean(c: Chances, v: Bounds, clamp: bool) -> Bounds:
+    """Pv. To clamp it between the values that a row may lead to is slow, but exact where those are equal."""
+    return meet(expected(c, v), spans(picked(v, c.matrix.columns), c.matrix.starts)) if clamp else expected(c, v)
+
+
+def q_bounds(m: Rounded, discount: Rational, v: Bounds, clamp: bool) -> Bounds:
     """Q = r + Pγv, for each row."""
-    ahead = expected(m.transitions, times(discount.numerator, discount.denominator, v))
+    ahead = mean(m.transitions, times(discount.numerator, discount.denominator, v), clamp)
     return Bounds(plus(m.rewards.low, ahead.low), plus(m.rewards.high, ahead.high))
 
 
 def extremes(m: Rounded, q: Bounds) -> Bounds:
     """The least and the greatest q among each state's rows."""
-    return Bounds(affine(maxima(affine(q.low, -1, 0, 1), m.first_row), -1, 0, 1), maxima(q.high, m.first_row))
+    return spans(q, m.first_row)
 
 
 def others(m: Rounded, q: Bounds, excused: Ints, far: int) -> Bounds:

@@ -4,7 +4,7 @@ import Lemmas.Until
 /-! The bounds with no discount, where each step gains a margin on them: discount 1, reach and until. -/
 namespace Kernel.Bounds
 open Spec Py.Arrays Kernel.Rounded
-variable {m : Model} {r : Rounded} {v w ends : Bounds} {b : Bool} {s a : Nat} {k : Rat} {d : Int} {π : Policy}
+variable {m : Model} {r : Rounded} {v w ends strict : Bounds} {b : Bool} {s a : Nat} {k : Rat} {d : Int} {π : Policy}
 variable {live states sources goal avoid : Ints}
 
 /-- If each step in a live state gains ε on `V`, then `V` is a bound from some step on, however it was at the start. -/
@@ -38,17 +38,17 @@ theorem settles (hm : Valid m) (live : Nat → Bool) (f : Nat → History → Na
   grind
 
 /-- What `narrows` says. -/
-structure Narrows (k : Rat) (m : Model) (d : Int) (v w : Bounds) (live : Ints) (ends : Bounds) : Prop where
+structure Narrows (k : Rat) (m : Model) (d : Int) (v w : Bounds) (live : Ints) (ends strict : Bounds) : Prop where
   size : ∀ b, (side v b).size = m.length
   acting : ∀ s, flagged live s = true → nth m s ≠ []
   rest : ∀ {b s x}, flagged live s = false → Bounded d ends b s x → score b x ≤ score b (edge d v b s)
   gain : ∀ {b s π past V}, flagged live s = true → Distribution (π past s) (· < (nth m s).length) →
     Steps k 1 m d v w b π → Inside m d v b V →
-    score b (expect (π past s) fun a => k * R (nth (nth m s) a) + P (nth (nth m s) a) V) + (d : Rat)⁻¹ ≤
-      score b (edge d v b s)
+    score b (expect (π past s) fun a => k * R (nth (nth m s) a) + P (nth (nth m s) a) V) +
+      (if flagged (side strict b) s then (d : Rat)⁻¹ else 0) ≤ score b (edge d v b s)
 
 theorem narrows_sound (h : Near k m r) (hd : 0 < d) (size : ∀ b, (side ends b).size = m.length)
-    (accepted : narrows r v w live ends = true) : Narrows k m d v w live ends := by
+    (accepted : narrows r v w live ends strict = true) : Narrows k m d v w live ends strict := by
   simp only [narrows, Bool.and_eq_true] at accepted
   have ⟨le, within⟩ := accepted
   have acting s (hs : flagged live s = true) : nth m s ≠ [] :=
@@ -59,13 +59,18 @@ theorem narrows_sound (h : Near k m r) (hd : 0 < d) (size : ∀ b, (side ends b)
   have step := steps V inside past s (acting s hs) draw
   simp only [worth_eq, Rat.one_mul] at step
   generalize expect (π past s) _ = x at step ⊢
-  have wider : Bounded d ⟨affine w.low 1 (-1) 1, affine w.high 1 1 1⟩ b s (x + score b (d : Rat)⁻¹) := by
+  have wider : Bounded d ⟨«where» strict.low (affine w.low 1 (-1) 1) w.low, «where» strict.high (affine w.high 1 1 1) w.high⟩
+      b s (x + score b (if flagged (side strict b) s then (d : Rat)⁻¹ else 0)) := by
     have ⟨size, le⟩ := step
-    cases b <;> simp only [Bounded, edge, side, Bool.false_eq_true, if_true, if_false, score] at size le ⊢ <;>
-      simp only [size_affine, at_affine size, Rat.intCast_add, Rat.intCast_mul, Rat.intCast_neg, Rat.intCast_one] <;>
-      grind
+    cases e : flagged (side strict b) s <;> cases b <;>
+      simp only [Bounded, edge, side, Bool.false_eq_true, if_true, if_false, score] at size le e ⊢ <;>
+      simp only [size_where, at_where size, e, Bool.false_eq_true, if_true, if_false, at_affine size, Rat.intCast_add,
+        Rat.intCast_mul, Rat.intCast_neg, Rat.intCast_one] <;> grind
   have := ((wider.inside hd hs (size b ▸ lt_of_nth_ne_nil (acting s hs))).widen hd within).2
   grind [score]
+
+theorem flagged_ones (h : Near k m r) (hs : s < m.length) : flagged (side (ones r) b) s = true := by
+  simp [ones, flagged, at_constant h hs]
 
 theorem margin_pos (hd : 0 < d) : 0 < (d : Rat)⁻¹ := Rat.inv_pos.2 (Rat.intCast_pos.2 hd)
 
@@ -90,17 +95,23 @@ theorem never_enters (h : Near k m r) (accepted : entered_only_from r states sou
 
 theorem size_zeros (h : Near k m r) (b : Bool) : (side (zeros r) b).size = m.length := by simp [h.states.1]
 
-theorem total_narrows (h : Near 1 m r) (hd : 0 < d) (accepted : accepts_total r v w live = true) :
-    Narrows 1 m d v w live (zeros r) :=
+theorem total_narrows (h : Near 1 m r) (hd : 0 < d) (accepted : accepts_total r v w live strict = true) :
+    Narrows 1 m d v w live (zeros r) strict :=
   narrows_sound h hd (size_zeros h) (by simp only [accepts_total, Bool.and_eq_true] at accepted; exact accepted.2)
 
 theorem bounded_reward (h : Near 1 m r) (ha : a < (nth m s).length) (b : Bool) :
     Bounded r.scale (extremes r r.rewards) b s (R (nth (nth m s) a)) := by
   simpa only [Rat.one_mul, R] using ((h.rows s a ha).pays b).extremes h.scale (h.rows s a ha)
 
-theorem total_sound (h : Near 1 m r) (hd : 0 < d) (accepted : accepts_total r v w live = true) (b : Bool) :
+/-- Where a side isn't strict, it bounds the reward of a step of `π`. -/
+def Lenient (m : Model) (d : Int) (v strict : Bounds) (b : Bool) (π : Policy) : Prop :=
+  ∀ past s, nth m s ≠ [] → flagged (side strict b) s = false →
+    score b (expect (π past s) fun a => R (nth (nth m s) a)) ≤ score b (edge d v b s)
+
+theorem total_sound (h : Near 1 m r) (hd : 0 < d) (accepted : accepts_total r v w live strict = true) (b : Bool) :
     NearOne fun γ => 0 ≤ γ ∧ γ < 1 ∧
-      ∀ π, Legal m π → Steps 1 1 m d v w b π → ∀ s < m.length, NoBetter b (returns m γ π s) (edge d v b s) := by
+      ∀ π, Legal m π → Steps 1 1 m d v w b π → Lenient m d v strict b π →
+        ∀ s < m.length, NoBetter b (returns m γ π s) (edge d v b s) := by
   have narrow := total_narrows h hd accepted
   simp only [accepts_total, Bool.and_eq_true] at accepted
   have ⟨⟨unpaid, closed⟩, _⟩ := accepted
@@ -114,7 +125,7 @@ theorem total_sound (h : Near 1 m r) (hd : 0 < d) (accepted : accepts_total r v 
   have ⟨δ, _, small⟩ := (ForSmall.mul_lt (margin_pos hd) c).and (.lt (δ := 1) (by decide))
   refine ⟨1 - δ, by grind, fun γ _ h₁ => ?_⟩
   have ⟨tiny, _⟩ := small (1 - γ) (by grind) (by grind)
-  refine ⟨by grind, h₁, fun π hπ steps s hs ε hε => ?_⟩
+  refine ⟨by grind, h₁, fun π hπ steps lenient s hs ε hε => ?_⟩
   refine (returns_noBetter (b := b) (V := V) h.valid (by grind) h₁ hπ (fun t _ e => ?_) (fun past t ne => ?_) s hs ε hε).imp
     fun _ hN n hn => by have := hN n hn; have := below s hs; grind
   · have := narrow.acting t; simp only [V]; split <;> simp_all
@@ -125,6 +136,14 @@ theorem total_sound (h : Near 1 m r) (hd : 0 < d) (accepted : accepts_total r v 
     rw [Q_eq, never_enters h closed hl ha fun _ e => by simp [V, e]]
     simpa [V, hl, edge, at_constant h ht, Rat.add_zero, Rat.div_def] using this
   · have gain := narrow.gain hl (hπ past t ne) steps inside
+    rw [show V t = edge d v b t by simp [V, hl]]
+    cases is : flagged (side strict b) t <;> simp only [is, Bool.false_eq_true, if_true, if_false] at gain
+    · -- r + γPV is a mean of r + PV and of r.
+      rw [expect_congr (g := fun a => γ * (1 * R (nth (nth m t) a) + P (nth (nth m t) a) V) + (1 - γ) * R (nth (nth m t) a))
+        fun _ _ => by rw [Q_eq]; grind, expect_add, expect_mul, expect_mul, score_add, score_mul, score_mul]
+      have := Rat.mul_le_mul_of_nonneg_left gain (c := γ) (by grind)
+      have := Rat.mul_le_mul_of_nonneg_left (lenient past t ne is) (c := 1 - γ) (by grind)
+      grind
     have := (hπ past t ne).mono (f := fun a => score b (Q (nth (nth m t) a) γ V))
       (g := fun a => score b (1 * R (nth (nth m t) a) + P (nth (nth m t) a) V) + (1 - γ) * c) fun a ha => by
         have low : -c ≤ P (nth (nth m t) a) V := (h.valid.within ha).ge fun _ _ => (abs_le.1 (bounded _ (by omega))).1
@@ -133,7 +152,7 @@ theorem total_sound (h : Near 1 m r) (hd : 0 < d) (accepted : accepts_total r v 
         have := Rat.mul_le_mul_of_nonneg_left high (c := 1 - γ) (by grind)
         simp only [Q_eq]; cases b <;> simp only [score_true, score_false] <;> grind
     rw [expect_add, (hπ past t ne).const, ← score_expect, ← score_expect] at this
-    rw [show V t = edge d v b t by simp [V, hl]]; grind
+    grind
 
 theorem _root_.Spec.NearOne.and {p q : Rat → Prop} (hp : NearOne p) (hq : NearOne q) : NearOne fun γ => p γ ∧ q γ :=
   have ⟨a, _, hp⟩ := hp
@@ -181,7 +200,7 @@ theorem flagged_going (h : Near k m r) (hs : s < m.length) :
   grind [flagged]
 
 theorem reach_narrows (h : Near 0 m r) (hd : 0 < d) (accepted : accepts_reach r goal avoid d v w live = true) :
-    Narrows 0 m d v w live (prizes r goal d) :=
+    Narrows 0 m d v w live (prizes r goal d) ⟨v.low, constant r 0⟩ :=
   narrows_sound h hd (size_prizes h) (by simp only [accepts_reach, Bool.and_eq_true] at accepted; exact accepted.2)
 
 theorem reach_sound (h : Near 0 m r) (hd : 0 < d) (accepted : accepts_reach r goal avoid d v w live = true)
@@ -189,7 +208,7 @@ theorem reach_sound (h : Near 0 m r) (hd : 0 < d) (accepted : accepts_reach r go
     ∀ s < m.length, NoBetter b (reaches m (flagged goal) (flagged avoid) π · [] s) (edge d v b s) := by
   have narrow := reach_narrows h hd accepted
   simp only [accepts_reach, Bool.and_eq_true] at accepted
-  have ⟨⟨going, closed⟩, _⟩ := accepted
+  have ⟨⟨⟨going, closed⟩, nonneg⟩, _⟩ := accepted
   have size : live.size = m.length := by simpa [h.states.1] using (at_most_iff.1 going).1
   have either {x y : Ints} {t} (ht : t < y.size) : flagged («where» x x y) t = (flagged x t || flagged y t) := by
     rw [flagged, at_where ht]; grind [flagged]
@@ -219,15 +238,49 @@ theorem reach_sound (h : Near 0 m r) (hd : 0 < d) (accepted : accepts_reach r go
       have nonneg o ho := (within.1 o ho).1
       exact Eq.trans (Rat.le_antisymm (expect_le_expect nonneg fun o ho pos => Std.le_of_eq (zero o ho pos))
         (expect_le_expect nonneg fun o ho pos => Std.le_of_eq (zero o ho pos).symm)) (within.const 0)
-  refine settles (π := π) (k := 0) h.valid (flagged live) (reaches m _ _ π) (margin_pos hd) (fun _ _ => rfl)
-    (fun s hs hl n past => Rat.le_trans ?_ (narrow.rest hl (bounded_prize h hd hs))) fun s hs hl past => ?_
-  · cases hg : flagged goal s
+  have rest s (hs : s < m.length) (hl : flagged live s = false) n past :
+      score b (reaches m (flagged goal) (flagged avoid) π n past s) ≤ score b (edge d v b s) := by
+    refine Rat.le_trans ?_ (narrow.rest hl (bounded_prize h hd hs))
+    cases hg : flagged goal s
     · simp [lost n past s hs hg hl]
     · simp [Reach.reaches_goal hg]
-  · have ⟨hg, go⟩ := (flagged_going (goal := goal) (avoid := avoid) h hs).1
-      (by have := le_of_at_most going s; simp [flagged] at hl ⊢; omega)
-    have draw := hπ past s (by grind) (by grind)
-    exact ⟨draw, fun n => Reach.reaches_succ hg go n past, narrow.gain hl draw steps (inside_edge (narrow.size b))⟩
+  have goes s (hs : s < m.length) (hl : flagged live s = true) := (flagged_going (goal := goal) (avoid := avoid) h hs).1
+    (by have := le_of_at_most going s; simp [flagged] at hl ⊢; omega)
+  have draw s hs hl past := have ⟨_, _⟩ := goes s hs hl; hπ past s (by grind) (by grind)
+  have gain s hs hl past := narrow.gain hl (draw s hs hl past) steps (inside_edge (narrow.size b))
+  cases b
+  · -- An upper bound holds from the start.
+    suffices all : ∀ n past, ∀ s < m.length, reaches m (flagged goal) (flagged avoid) π n past s ≤ edge d v false s from
+      fun s hs => Reach.noBetter_of_le fun n => all n [] s hs
+    intro n
+    induction n with
+    | zero =>
+      intro past s hs
+      cases hl : flagged live s
+      · exact rest s hs hl 0 past
+      have := le_of_at_most nonneg s
+      rw [at_constant h hs] at this
+      simpa [reaches, (goes s hs hl).1, edge, side, Rat.div_def] using
+        Rat.mul_nonneg (Rat.intCast_nonneg.2 this) (Rat.le_of_lt (margin_pos hd))
+    | succ n ih =>
+      intro past s hs
+      cases hl : flagged live s
+      · exact rest s hs hl (n + 1) past
+      have step := advance_le (b := false) (k := 0) (V := edge d v false) h.valid (draw s hs hl past) fun _ => ih _
+      have := gain s hs hl past
+      have := margin_pos hd
+      rw [Reach.reaches_succ (goes s hs hl).1 (goes s hs hl).2]
+      simp only [score_false] at *; grind
+  refine settles (π := π) (k := 0) h.valid (fun s => flagged live s && flagged v.low s) (reaches m _ _ π) (margin_pos hd)
+    (fun _ _ => rfl) (fun s hs idle n past => ?_) fun s hs both past => ?_
+  · cases hl : flagged live s
+    · exact rest s hs hl n past
+    have low : v.low.at s ≤ 0 := by rw [hl] at idle; simpa [flagged] using idle
+    have := Rat.mul_le_mul_of_nonneg_right (Rat.intCast_le_intCast.2 low) (Rat.le_of_lt (margin_pos hd))
+    exact Rat.neg_le_neg (Rat.le_trans (by simpa [edge, side, Rat.div_def] using this) (Reach.reaches_nonneg h.valid hπ n past hs))
+  · have ⟨hl, positive⟩ := Bool.and_eq_true_iff.1 both
+    exact ⟨draw s hs hl past, fun n => Reach.reaches_succ (goes s hs hl).1 (goes s hs hl).2 n past,
+      by simpa only [side, if_true, positive] using gain s hs hl past⟩
 
 /-! ## The sum until a goal -/
 
@@ -235,7 +288,7 @@ section
 variable (h : Near 1 m r) (hd : 0 < d) (accepted : accepts_until r goal v w = true)
 include h hd accepted
 
-theorem until_narrows : Narrows 1 m d v w (except_in r goal r.acting) (zeros r) :=
+theorem until_narrows : Narrows 1 m d v w (except_in r goal r.acting) (zeros r) (ones r) :=
   narrows_sound h hd (size_zeros h) (by simp only [accepts_until, Bool.and_eq_true] at accepted; exact accepted.2)
 
 omit hd accepted in
@@ -252,7 +305,7 @@ theorem until_nonneg : NonnegativeRewards m (flagged goal) := by
   have hs := lt_of_nth_ne_nil (List.ne_nil_of_mem mem)
   simp only [accepts_until, Bool.and_eq_true] at accepted
   have least := le_of_at_most accepted.1.1 s
-  rw [at_except h hs (by simp [extremes, h.states.2]), at_constant h hs, hg] at least
+  rw [at_except h hs (by simp [extremes, spans, h.states.2]), at_constant h hs, hg] at least
   have paid := Rat.neg_le_neg_iff.1 ((keeps_iff h.scale).2 (bounded_reward h ha true)).2
   rw [← mul_le_mul_pos (Rat.intCast_pos.2 h.scale), Rat.mul_zero]
   exact Rat.le_trans (Rat.intCast_nonneg.2 least) paid
@@ -271,7 +324,8 @@ theorem until_step (steps : Steps 1 1 m d v w b π) (hs : s < m.length)
         (d : Rat)⁻¹ ≤ score b (edge d v b s) :=
   have narrow := until_narrows h hd accepted
   have ⟨hg, ne⟩ := (flagged_outside h hs).1 hl
-  ⟨hπ past s hg ne, narrow.gain hl (hπ past s hg ne) steps (inside_edge (narrow.size b))⟩
+  ⟨hπ past s hg ne, by
+    simpa only [flagged_ones h hs, if_true] using narrow.gain hl (hπ past s hg ne) steps (inside_edge (narrow.size b))⟩
 
 theorem until_sound (steps : Steps 1 1 m d v w b π) :
     ∀ s < m.length, NoBetter b (sumUntil m (flagged goal) π · [] s) (edge d v b s) :=

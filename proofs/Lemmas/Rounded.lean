@@ -41,6 +41,25 @@ theorem keeps_hull (size : i < (side v b).size) (h : Keeps u b i x ∨ Keeps v b
   cases b <;> simp only [Keeps, limit, side, hull, Bool.false_eq_true, if_true, if_false, score] at * <;>
     simp only [at_where size, flagged, at_minus] <;> grind
 
+theorem keeps_meet (hu : Keeps u b i x) (hv : Keeps v b i x) : Keeps (meet u v) b i x := by
+  have size := hv.1
+  refine ⟨by cases b <;> simpa [side, meet] using size, ?_⟩
+  cases b <;> simp only [Keeps, limit, side, meet, Bool.false_eq_true, if_true, if_false] at * <;>
+    rw [at_where size] <;> grind
+
+theorem Keeps.spans {starts : Ints} (hq : Keeps q b i x) (hs : s + 1 < starts.size) (mem : i ∈ run starts s) :
+    Keeps (spans q starts) b s x := by
+  refine ⟨by cases b <;> simp [side, Rounded.spans] <;> omega, Rat.le_trans hq.2 ?_⟩
+  cases b
+  · exact Rat.intCast_le_intCast.2 (le_maxima hs mem)
+  · have le := le_maxima (a := affine q.low (-1) 0 1) hs mem
+    rw [at_affine (a := q.low) hq.1] at le
+    refine Rat.neg_le_neg (Rat.intCast_le_intCast.2 ?_)
+    simp only [side, Rounded.spans, if_true]
+    rw [at_affine (by simp; omega)]; omega
+
+theorem side_picked {places : Ints} : side (picked v places) b = take (side v b) places := by cases b <;> rfl
+
 @[simp] theorem size_times {top bottom : Int} : (side (times top bottom v) b).size = (side v b).size := by
   cases b <;> simp [side, times]
 
@@ -97,6 +116,31 @@ theorem keeps_expected (h : Rounds c i mean) (v : Bounds) (b : Bool) : Keeps (ex
     simp only [at_plus, Rat.intCast_add, Rat.intCast_mul, Rat.intCast_ofNat]; grind
   · simp only [Rat.intCast_sub]; grind
 
+/-- Whatever passes the span of a row's columns is 0 on those, so it adds nothing to the mean. -/
+theorem keeps_mean {α : Type} {xs : List (Rat × α)} {P : α → Prop} {g : α → Nat} (draw : Distribution xs P)
+    (h : Rounds c i fun f => expect xs fun o => f (g o)) (v : Bounds) (b clamp : Bool) :
+    Keeps (Rounded.mean c v clamp) b i (expect xs fun o => limit v b (g o)) := by
+  cases clamp
+  · exact keeps_expected h v b
+  have ⟨_, hi, columns, p, eq, _⟩ := h
+  refine keeps_meet (keeps_expected h v b) ⟨by cases b <;> simp [side, spans] <;> omega, ?_⟩
+  generalize ht : score b (limit (spans (picked v c.matrix.columns) c.matrix.starts) b i) = top
+  have inside k (hk : k ∈ run c.matrix.starts i) : max 0 (score b (limit v b (c.matrix.columns.at k).toNat) - top) = 0 := by
+    have own : Keeps (picked v c.matrix.columns) b k (limit v b (c.matrix.columns.at k).toNat) := by
+      simp [Keeps, limit, side_picked, at_take (columns k hk), columns k hk]
+    have := (own.spans hi hk).2
+    grind
+  have none : (expect xs fun o => max 0 (score b (limit v b (g o)) - top)) = 0 := by
+    refine (eq fun t => max 0 (score b (limit v b t) - top)).trans ?_
+    generalize run c.matrix.starts i = ks at inside
+    clear ht eq
+    induction ks with
+    | nil => rfl
+    | cons k ks ih => rw [List.map_cons, List.sum_cons, ih fun j hj => inside j (by simp [hj]), inside k (by simp)]; grind
+  have := draw.mono (f := fun o => score b (limit v b (g o)))
+    (g := fun o => max 0 (score b (limit v b (g o)) - top) + top) fun _ _ => by grind
+  rwa [expect_add, none, draw.const, Rat.zero_add, ← score_expect] at this
+
 /-! ## In the model's own units -/
 
 theorem keeps_iff (hd : 0 < d) : Keeps v b i (d * x) ↔ Bounded d v b i x := by
@@ -138,9 +182,9 @@ theorem inside_edge (size : (side v b).size = m.length) : Inside m d v b (edge d
 theorem worth_eq : worth k γ V action = k * R action + γ * P action V := rfl
 theorem worth_one : worth 1 γ V action = Q action γ V := by rw [worth_eq, Q_eq, Rat.one_mul]
 
-theorem bounded_q (h : RoundsAction k r s i action) (hd : 0 < r.scale) (within : Within m.length action) (hγ : 0 ≤ γ)
-    (hV : Inside m r.scale v b V) : Bounded r.scale (q_bounds r γ v) b i (worth k γ V action) := by
-  have ⟨_, next⟩ := (keeps_expected h.moves (times (Py.numerator γ) (Py.denominator γ) v) b).mono
+theorem bounded_q {clamp : Bool} (h : RoundsAction k r s i action) (hd : 0 < r.scale) (within : Within m.length action) (hγ : 0 ≤ γ)
+    (hV : Inside m r.scale v b V) : Bounded r.scale (q_bounds r γ v clamp) b i (worth k γ V action) := by
+  have ⟨_, next⟩ := (keeps_mean (g := fun o => o.1.toNat) within h.moves (times (Py.numerator γ) (Py.denominator γ) v) b clamp).mono
       (y := r.scale * (γ * P action V)) <| by
     rw [← P_mul, ← P_mul, P, score_expect, score_expect]
     exact within.mono fun o ho => ((keeps_iff hd).2 ((hV _ (by omega)).discounted hd hγ)).2
@@ -150,28 +194,17 @@ theorem bounded_q (h : RoundsAction k r s i action) (hd : 0 < r.scale) (within :
     Rat.intCast_add, worth_eq, R] at size next paid ⊢ <;> exact ⟨by omega, by grind⟩
 
 @[simp] theorem size_extremes : (side (extremes r q) b).size = r.first_row.size - 1 := by
-  cases b <;> simp [side, extremes]
+  cases b <;> simp [side, extremes, spans]
 
 theorem _root_.Spec.Bounded.extremes (hq : Bounded d q b i x) (hd : 0 < d) (h : RoundsAction k r s i action) :
-    Bounded d (extremes r q) b s x := by
-  have ⟨hs, mem⟩ := h.own
-  have hq := (keeps_iff hd).2 hq
-  refine (keeps_iff hd).1 ⟨by simp; omega, Rat.le_trans hq.2 ?_⟩
-  cases b
-  · exact Rat.intCast_le_intCast.2 (le_maxima hs mem)
-  · have le := le_maxima (a := affine q.low (-1) 0 1) hs mem
-    rw [at_affine (a := q.low) hq.1] at le
-    refine Rat.neg_le_neg (Rat.intCast_le_intCast.2 ?_)
-    simp only [side, Rounded.extremes, if_true]
-    rw [at_affine (by simp; omega)]; omega
+    Bounded d (extremes r q) b s x := (keeps_iff hd).1 (((keeps_iff hd).2 hq).spans h.own.1 h.own.2)
 
 theorem bounded_others {far : Int} (hq : Bounded d q b i x) (hd : 0 < d) (h : RoundsAction k r s i action)
     (e : flagged flags i = false) : Bounded d (others r q flags far) b s x := (hq.outside hd e).extremes hd h
 
 theorem _root_.Spec.Bounded.picked {places : Ints} (h : Bounded d v b (places.at i).toNat x) (hi : i < places.size) :
-    Bounded d (picked v places) b i x := by
-  have e : side (Rounded.picked v places) b = take (side v b) places := by cases b <;> rfl
-  exact ⟨by simpa [e] using hi, by simpa only [edge, e, at_take hi] using h.2⟩
+    Bounded d (picked v places) b i x :=
+  ⟨by simpa [side_picked] using hi, by simpa only [edge, side_picked, at_take hi] using h.2⟩
 
 theorem _root_.Spec.Bounded.same_side (h : Bounded d u b i x) (e : side v b = side u b) : Bounded d v b i x := by
   simpa only [Bounded, edge, e] using h

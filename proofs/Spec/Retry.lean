@@ -28,6 +28,11 @@ def problem (kind : Int) : Problem :=
   let goal := if kind = Kernel.Questions.REACH ∨ kind = Kernel.Questions.UNTIL then 1 else 0
   ⟨kind, false, 1/2, 2, ⟨⟨[0, 0]⟩, ⟨[0, 0]⟩⟩, ⟨[0, goal]⟩, ⟨[0, 0]⟩, 2, rounded k, ⟨[0, 0]⟩, first k, []⟩
 
+/-- The same in hundredths, but the second action waits in state 0. -/
+def waiting (kind : Int) : Problem :=
+  let whole := { (problem kind).whole with transitions.matrix.columns := ⟨[0, 1, 0]⟩ }
+  { problem kind with whole, part := { both with model := whole } }
+
 /-- Bounds on state 0, beside the value of state 1, for the policy that never quits. Only state 0 is live. -/
 def claim (low high last : Int) : Claim := ⟨⟨⟨[low, last]⟩, ⟨[high, last]⟩⟩, [⟨[0, 0]⟩], ⟨[1, 0]⟩⟩
 

@@ -1,4 +1,3 @@
-import Lemmas.BoundsEnding
 import Lemmas.Brackets
 import Lemmas.Iteration
 import Spec.Retry
@@ -16,7 +15,7 @@ variable {m : Model} {p : Problem} {c : Claim} {b : Bracket} {π : Policy} {V : 
 theorem only_these_kinds (ok : b ∈ check p c) : p.kind ∈ [DISCOUNTED, TOTAL, AVERAGE, REACH, UNTIL, HORIZON] := by
   by_cases kind : p.kind = HORIZON
   · simp [kind]
-  have kept := (check_stationary kind ok).2.1
+  have ⟨_, _, kept, _⟩ := check_stationary kind ok
   simp only [is_kept, Py.eq_def] at kept
   grind
 
@@ -25,7 +24,7 @@ theorem discounted_is_enclosed (h : About m p) (kind : p.kind = DISCOUNTED) (ok 
     (hπ : Subject m p (claimed c) π) (hs : s < m.length) :
     Legal m π ∧ (∀ x, Tends (returns m p.discount π s) x → Between (scaleIn p) b.values s x) ∧
     ∀ σ, p.given = [] → Optimal m p.discount p.minimize σ V → Between (scaleIn p) b.values s (V s) := by
-  have ⟨step, e, accepted⟩ := kept h (by simp +decide [kind]) ok hπ
+  have ⟨_, step, e, accepted⟩ := kept h (by simp +decide [kind]) ok hπ
   simp +decide [paid, discount, input, is_kept, kind, ← e] at step accepted
   have size c : s < (side b.values c).size := discounted_size step.near accepted c ▸ hs
   have own c := discounted_sound step.near h.scale accepted step.legal (step.own c) s hs
@@ -37,7 +36,7 @@ theorem discounted_is_enclosed (h : About m p) (kind : p.kind = DISCOUNTED) (ok 
 theorem discounted_values_exist (h : About m p) (kind : p.kind = DISCOUNTED) (ok : b ∈ check p c) (all : p.given = []) :
     ∃ σ V W, Optimal m p.discount p.minimize σ V ∧ Earns m p.discount (claimed c) W ∧
       ∀ s < m.length, Between (scaleIn p) b.values s (V s) ∧ Between (scaleIn p) b.values s (W s) := by
-  have ⟨fit, accepted, _⟩ := check_stationary (by simp +decide [kind]) ok
+  have ⟨fit, _, accepted, _⟩ := check_stationary (by simp +decide [kind]) ok
   simp [is_kept, kind, accepts_discounted] at accepted
   have ⟨⟨h₀, h₁⟩, _⟩ := accepted
   have ⟨_, best, _, _, optimal⟩ := Kernel.Bellman.exists_optimal h.near.valid h₀ h₁ p.minimize
@@ -52,20 +51,28 @@ theorem total_is_enclosed (h : About m p) (kind : p.kind = TOTAL) (ok : b ∈ ch
     (hs : s < m.length) {W : Rat → Nat → Rat} {X : Extended} (limit : LimitAtOne (W · s) X)
     (values : (∀ γ, 0 ≤ γ → γ < 1 → Earns m γ π (W γ)) ∨ p.given = [] ∧ DiscountedOptima m p.minimize W) :
     Legal m π ∧ ∃ x, X = .finite x ∧ Between (scaleIn p) b.values s x := by
-  have ⟨step, e, accepted⟩ := kept h (by simp +decide [kind]) ok hπ
+  have ⟨clamp, step, e, accepted⟩ := kept h (by simp +decide [kind]) ok hπ
   simp +decide [paid, discount, input, is_kept, kind, ← e] at step accepted
   have size c : s < (side b.values c).size := (total_narrows step.near h.scale accepted).size c ▸ hs
   have ⟨γ₀, lt, near⟩ := (total_sound step.near h.scale accepted true).and (total_sound step.near h.scale accepted false)
   refine ⟨step.legal, limit_between limit ⟨γ₀, lt, fun γ above below => ?_⟩⟩
   have ⟨⟨h₀, _, lower⟩, _, _, upper⟩ := near γ above below
-  have sound c σ (legal : Legal m σ) (steps : Steps 1 1 m (scaleIn p) b.values b.step c σ) :
-      NoBetter c (returns m γ σ s) (edge (scaleIn p) b.values c s) :=
-    match c with | true => lower σ legal steps s hs | false => upper σ legal steps s hs
+  have rewards := backs_up (v := zeros p.whole) (clamp := true) h (discount_nonneg ok)
+    (check_stationary (by simp +decide [kind]) ok).1 hπ
+  simp +decide only [paid, discount, kind, if_false] at rewards
+  have sound side σ (legal : Legal m σ) (steps : Steps 1 1 m (scaleIn p) b.values b.step side σ)
+      (paid : Steps 1 1 m (scaleIn p) (zeros p.whole) (backup p c (0 : Nat) (q_of p (zeros p.whole) true) true) side σ) :
+      NoBetter side (returns m γ σ s) (edge (scaleIn p) b.values side s) := by
+    have := e ▸ lenient (b := side) (c := c) (clamp := clamp) h legal paid
+    cases side
+    · exact upper σ legal steps this s hs
+    · exact lower σ legal steps this s hs
+  have own side := sound side π step.legal (step.own side) (rewards.own side)
   rcases values with earns | ⟨all, optima⟩
-  · exact fun c => ⟨size c, ((earns γ h₀ below).2 s hs).le (sound c π step.legal (step.own c))⟩
+  · exact fun side => ⟨size side, ((earns γ h₀ below).2 s hs).le (own side)⟩
   · have ⟨σ, ⟨legal, limit⟩, best⟩ := optima γ h₀ below
-    exact optimum_between size (limit s hs) (best π step.legal s hs) (sound _ σ legal (step.every all σ))
-      (sound _ π step.legal (step.own _))
+    exact optimum_between size (limit s hs) (best π step.legal s hs)
+      (sound _ σ legal (step.every all σ) (rewards.every all σ)) (own _)
 
 /-- The policy's chance of the goal lies between the bounds. So does the optimum, unless the policy was given. -/
 theorem reach_is_enclosed (h : About m p) (kind : p.kind = REACH) (ok : b ∈ check p c) (hπ : Subject m p (claimed c) π)
@@ -73,7 +80,7 @@ theorem reach_is_enclosed (h : About m p) (kind : p.kind = REACH) (ok : b ∈ ch
     Legal m π ∧ (∀ x, Tends (reaches m (flagged p.goal) (flagged p.avoid) π · [] s) x → Between (scaleIn p) b.values s x) ∧
     ∀ σ, p.given = [] → ReachOptimal m (flagged p.goal) (flagged p.avoid) p.minimize σ V →
       Between (scaleIn p) b.values s (V s) := by
-  have ⟨step, e, accepted⟩ := kept h (by simp +decide [kind]) ok hπ
+  have ⟨_, step, e, accepted⟩ := kept h (by simp +decide [kind]) ok hπ
   simp +decide [paid, discount, input, is_kept, kind, ← e] at step accepted
   have plays : LegalUntil m (fun s => flagged p.goal s || flagged p.avoid s) π := fun past s _ => step.legal past s
   have size c : s < (side b.values c).size := (reach_narrows step.near h.scale accepted).size c ▸ hs
@@ -90,7 +97,7 @@ theorem until_is_enclosed (h : About m p) (kind : p.kind = UNTIL) (ok : b ∈ ch
     (∀ x, Tends (sumUntil m (flagged p.goal) π · [] s) x → Between (scaleIn p) b.values s x) ∧
     ∀ σ X, p.given = [] → UntilOptimal m (flagged p.goal) p.minimize σ X →
       ∃ x, X s = .finite x ∧ Between (scaleIn p) b.values s x := by
-  have ⟨step, e, accepted⟩ := kept h (by simp +decide [kind]) ok hπ
+  have ⟨_, step, e, accepted⟩ := kept h (by simp +decide [kind]) ok hπ
   simp +decide [paid, discount, input, is_kept, kind, ← e] at step accepted
   have ⟨guard, accepted⟩ := accepted
   have hopeful := named.elim (hopeful_sound h guard hs) id
@@ -120,7 +127,7 @@ theorem gain_is_enclosed (h : About m p) (kind : p.kind = AVERAGE) (ok : b ∈ c
     (hs : s < m.length) :
     Legal m π ∧ (∀ g, Tends (perStep m π s) g → Between (scaleIn p) b.values s g) ∧
     ∀ σ, p.given = [] → AverageOptimal m p.minimize σ V → Between (scaleIn p) b.values s (V s) := by
-  have ⟨step, e, accepted⟩ := kept h (by simp +decide [kind]) ok hπ
+  have ⟨_, step, e, accepted⟩ := kept h (by simp +decide [kind]) ok hπ
   simp +decide [paid, discount, input, is_kept, kind, ← e] at step accepted
   have size c : s < (side b.values c).size := average_size step.near accepted c ▸ hs
   have own c := average_sound step.near h.scale accepted step.legal (step.own c) hs
@@ -156,7 +163,7 @@ theorem q_values_hold_Q {x : Rat} (h : About m p) (kind : p.kind ≠ AVERAGE) (o
     (hx : Settled p s → Between (scaleIn p) b.values s x) (ha : a < (nth m s).length) :
     Between (scaleIn p) (q_values p b) (row p.whole s a)
       (if Settled p s then x else worth (paid p) (discount p) V (nth (nth m s) a)) := fun lower =>
-  q_values_sound h (discount_nonneg ok) (fun t ht => hV t ht lower) (q_is_of_afterwards kind ok) ha (hx · lower)
+  q_values_sound h (discount_nonneg ok) (fun t ht => hV t ht lower) (q_is_of_afterwards kind ok).choose_spec ha (hx · lower)
 
 /-- Where a state with several actions is decided, any but the named one is worth strictly less than the state's value. -/
 theorem decided_action_is_the_only_optimal_one {actions : Ints} {x : Rat} (h : About m p) (ok : b ∈ check p c)
@@ -167,7 +174,7 @@ theorem decided_action_is_the_only_optimal_one {actions : Ints} {x : Rat} (h : A
     score p.minimize (worth (paid p) (discount p) V (nth (nth m s) a)) < score p.minimize x :=
   have ⟨kind, going, ahead⟩ := decided_sound h is several
   ⟨kind, going, lead_sound h.scale ahead (hx _)
-    (rivals_sound h (discount_nonneg ok) (fun t ht => hV t ht _) (q_is_of_afterwards kind ok) ha other)⟩
+    (rivals_sound h (discount_nonneg ok) (fun t ht => hV t ht _) (q_is_of_afterwards kind ok).choose_spec ha other)⟩
 
 /-- `times` moves bounds to another scale. -/
 theorem rescaling_keeps_the_value {v : Bounds} {d e : Int} {x : Rat} (hd : 0 < d) (he : 0 < e) (h : Between d v s x) :
@@ -217,6 +224,16 @@ theorem examples_are_judged :
       passes (problem UNTIL) (claim 1501 1510 0), passes (problem REACH) (claim 950 999 1000),
       passes (problem AVERAGE) (gains 1 5), passes least (claim 1190 1210 0),
       passes { problem DISCOUNTED with part := both } (claim 121 130 0)].all not := by
+  decide +kernel
+
+/-- Where waiting for ever is free, it ties with the best action. Bounds around the value are still accepted, but no
+lower bound above 0 is accepted for the policy that waits. -/
+theorem loops_are_judged :
+    let waits (c : Claim) : Claim := { c with policies := [⟨[1, 0]⟩] }
+    [passes (waiting TOTAL) (claim 140 160 0), passes (waiting REACH) (claim 90 110 100),
+      passes (waiting TOTAL) (waits (claim 0 160 0)), passes (waiting REACH) (waits (claim 0 110 100))].all id ∧
+    [passes (waiting TOTAL) (claim 140 149 0), passes (waiting REACH) (claim 90 99 100),
+      passes (waiting TOTAL) (waits (claim 1 160 0)), passes (waiting REACH) (waits (claim 1 110 100))].all not := by
   decide +kernel
 
 /-- Two steps earn 7/6, against 0 for quitting, which is decided. A plan of one step, or of an action that the state

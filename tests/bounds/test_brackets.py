@@ -113,6 +113,23 @@ def test_loops_that_cost_something_are_no_obstacle():
     assert len(checked(MDP(table, minimize=True), QUESTIONS["until"][1])) == 3
 
 
+def with_free_loops(seed, sign):
+    """States may wander for nothing in rooms of three. Rooms from state 15 on pay with this sign, but for ``won``."""
+    table = episodes(seed)
+    for s in range(30):
+        table[s] = {a: [(p, t, r * sign if s >= 15 else r) for p, t, r in row] for a, row in table[s].items()}
+        table[s]["wander"] = (0, {s: "1/3", s - s % 3 + (s + 1) % 3: "2/3"})
+    return table
+
+
+@pytest.mark.parametrize("policy", [None, {s: "wander" if s < 10 else "a" for s in range(30)}], ids=["best", "given"])
+@pytest.mark.parametrize("minimize", [False, True])
+@pytest.mark.parametrize(("name", "sign"), [("reach", 1), ("total", 0), ("total", 1), ("total", -1)])
+def test_tied_actions_may_loop_for_ever(name, sign, minimize, policy):
+    brackets = checked(MDP(with_free_loops(3, sign), 1, minimize), QUESTIONS[name][1], policy)
+    assert [width(bracket) < F(1, 2**bits) for bracket, bits in zip(brackets, (25, 85, 275))] == [True] * 3
+
+
 def test_every_q_value_tightens_on_request():
     last = checked(MDP(episodes(4), "0.9"), {}, q_values=True)[-1]
     assert max(F(q.high - q.low, q.d) for s in range(30) for q in last.q_at(s)) < F(1, 2**275)

@@ -19,7 +19,7 @@ from exactdp import MDP, Plan, Rejected, enclose, evaluate, load_certificate, sa
 from exactdp.bounds import claims
 from exactdp.engine.enclosure import Search
 from exactdp.render import DATA_FORMATS, Format
-from tests.bounds.test_brackets import QUESTIONS, episodes
+from tests.bounds.test_brackets import QUESTIONS, episodes, with_free_loops
 from tests.criteria.test_conformance import CASES
 
 STORED = Path(__file__).parents[1] / "formats" / "stored"
@@ -89,6 +89,16 @@ def test_a_forged_certificate_is_refused(name, digits):
             verify(bounds.mdp, forged)
     with pytest.raises(Rejected):
         verify(bounds.mdp.replace(minimize=True), real._replace(criterion=replace(real.criterion, minimize=True)))
+
+
+@pytest.mark.parametrize("digits", [5, 40])
+@pytest.mark.parametrize("name", ["total", "reach"])
+def test_a_tied_action_that_never_ends_cannot_pass_for_the_best(name, digits, tmp_path):
+    bounds = enclose(MDP(with_free_loops(3, 1), 1), digits, **QUESTIONS[name][1])
+    assert bounds.bracket.solution is None and reopened(bounds, tmp_path) == bounds
+    wandering = [max(len(names) - 1, 0) for names in bounds.mdp.numbered.action_names]
+    with pytest.raises(Rejected, match="don't follow"):
+        verify(bounds.mdp, bounds.certificate._replace(policies=((*wandering, 0),)))
 
 
 def test_a_policys_bounds_cannot_pass_for_the_optimum():

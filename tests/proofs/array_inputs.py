@@ -81,6 +81,8 @@ class RoundedInputs(Inputs):
             length, pool = (rows if name == "q" else self.size), [0, 2, 40, 90, 90]
             pool = [0, 0, 0, 1] if name in ("q", "w") else pool
             return Bounds(self.array(length, [-n for n in pool]), self.array(length, pool))
+        if name == "starts":
+            return starts_of([1, self.size - 1])
         if kind == Ints:
             return self.array(rows if name == "excused" else self.size, [0, 1])
         if name in ("top", "bottom", "scale"):
@@ -116,7 +118,7 @@ class BracketInputs(RoundedInputs):
             plan = [self.value(Ints, "actions") for _ in range(self.choice([1, 1, 1, 2]))]
             return Claim(self.value(Bounds), plan, self.value(Ints))
         if kind is QBounds:
-            return q_of(self.posed, self.value(Bounds))
+            return q_of(self.posed, self.value(Bounds), self.value(bool))
         if kind is Bracket:
             return Bracket(self.value(Bounds), self.value(Bounds), self.value(QBounds))
         if name in ("actions", "a"):
