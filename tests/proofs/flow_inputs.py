@@ -1,11 +1,9 @@
-"""Random arguments for the checks on flows and constraints: tables that mostly fit one model."""
+"""Random arguments for the checks on flows: tables that mostly fit one model."""
 
-from collections.abc import Sequence
 from fractions import Fraction
 
 from exactdp.chains.graph import partition
 from exactdp.kernel.classes import Graph, Partition, successors
-from exactdp.kernel.constrained import Ticket
 from exactdp.kernel.flows import Network, Table
 from exactdp.kernel.model import Action, Model, Vector
 from exactdp.kernel.variance import Spread
@@ -43,8 +41,6 @@ class FlowInputs(Inputs):
             return Process(self.the_model()).network._replace(model=self.the_model())  # in lists, as JSON needs
         if name in ("policy", "plan"):
             return self.policy() if name == "policy" else [self.policy() for _ in range(self.size - 1)]
-        if kind == Sequence[Ticket]:
-            return [self.value(Ticket)._replace(chance=chance) for chance in self.choice([[1], [Fraction(1, 2)] * 2])]
         if kind == Table and name != "v":
             return [[self.entry() for _ in actions] for actions in self.the_model()]
         if kind == Vector:
@@ -85,5 +81,5 @@ class VarianceInputs(FlowInputs):
         return super().value(kind, name)
 
 
-FLOW_INPUTS = {"exactdp.kernel.flows": FlowInputs, "exactdp.kernel.constrained": FlowInputs}
+FLOW_INPUTS = {"exactdp.kernel.flows": FlowInputs}
 FLOW_INPUTS |= {"exactdp.kernel.classes": ClassInputs, "exactdp.kernel.variance": VarianceInputs}
