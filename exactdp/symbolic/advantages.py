@@ -91,8 +91,9 @@ def _in_the_limit(values: Values, meter: Meter) -> Appraisal:
 def _by_stages(model: SymbolicModel, policies: Sequence[Policy], meter: Meter) -> Appraisal:
     """Backward induction, with the advantages of every stage."""
     values, later, advantages = at_the_horizon(model), [], []
-    for policy in policies:
+    for k in meter.steps(len(policies)):
         later.append(after := values)
+        policy = policies[k]
         values = backed_up(after, surely(policy), meter)
         growth = values.d / after.d
         for s, a, equation in model.choices():

@@ -61,8 +61,8 @@ def closed_form(mdp: MDP, policy: GivenPolicy, **keywords: Unpack[Question]) -> 
         values = for_ever(model, policies[0], meter)
     else:
         values = at_the_horizon(model)
-        for k in reversed(range(criterion.horizon)):
-            values = backed_up(values, policies[k % len(policies)], meter)
+        for k in meter.steps(criterion.horizon):
+            values = backed_up(values, policies[(-1 - k) % len(policies)], meter)
     worths, bias = values.worths(), None
     if criterion.has_bias:
         forms = ClosedForms(numbered.by_state(lambda s: expression(worths[s].gain, symbols)))

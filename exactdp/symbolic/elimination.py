@@ -32,7 +32,7 @@ def _triangular(rows: dict[int, Row], meter: Meter) -> list[tuple[int, Row]]:
         for t in row:
             readers[t].add(s)
     done = []
-    while rows:
+    for _ in meter.steps(len(rows)):
         s = min(rows, key=lambda s: (len(rows[s]) - 1) * (len(readers[s]) - 1))
         pivot = rows.pop(s)
         done.append((s, pivot))

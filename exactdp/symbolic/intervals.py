@@ -11,12 +11,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import pairwise
-from statistics import fmean
 from typing import NamedTuple
 
 from exactdp.criteria import Solution
-from exactdp.errors import Rejected, TooLarge
+from exactdp.errors import Rejected
 from exactdp.kernel.model import Policy
 from exactdp.numbers import Value
 from exactdp.progress import report
@@ -27,11 +25,12 @@ from exactdp.symbolic.functions import Polynomial, sign_at
 from exactdp.symbolic.limits import Worth
 from exactdp.symbolic.ranges import Range
 from exactdp.symbolic.roots import Point, inner_ends, rational_between, roots_or_segment
-from exactdp.symbolic.work import Meter
+from exactdp.symbolic.survey import expected_policies
+from exactdp.symbolic.work import ALL_POLICIES, MAX_TOTAL_WORK, Meter
 from exactdp.trusted.pieces import ProvedPiece, Varying
 
-MAX_TOTAL_WORK = 800_000_000  # over all of an analysis's policies, in the products that a Meter counts
-_SURVEY_DEPTH = 6  # so many halvings of the range give the points at which policies are counted in advance
+_TRIAL = MAX_TOTAL_WORK // 16  # an analysis is refused within this much work, or else carried through,
+_OVERRUN = 5  # unless it then passes the limit this many times over
 _PROVED_DIGITS = 16  # to which the kernel's interval reaches an irrational end. More would cost time in proportion.
 _OUTCOME = 200  # what one outcome costs in a solve, and again at each step of a horizon
 
@@ -89,8 +88,10 @@ class Splitter:
     def __init__(self, model: SymbolicModel, solve: Callable[[Fraction], Solution], ends: Range, whole: bool) -> None:
         self._model, self._solve, self._ends, self._whole = model, solve, ends, whole
         self._work = self._tries = 0
-        self._changes: list[int] = []  # at each breakpoint so far
+        self._breakpoints: list[Point] = []  # from the trial
+        self._committed: Meter | None = None  # counts the work after the trial
         question = model.question
+        self._solve_cost = _OUTCOME * len(model.mdp.numbered.target) * (question.criterion.horizon or 1)
         # A vanishing probability can close a loop, so where values may jump, no interval passes such a point.
         chances = (model.numbers[k] for k in set(model.mdp.numbered.flat.probability) if question.may_jump)
         self._walls = [p.top for p in chances if p]
@@ -105,7 +106,6 @@ class Splitter:
                 doubts = (part.interval.upper,) * self._may_jump_between(part, above, current)
                 current = replace(current, lower=part.interval.lower, doubts=doubts + current.doubts)
             else:
-                self._changes.append(_changes(part.interval.solution, above.interval.solution))
                 yield self._checked(current, first)
                 first, current = part, part.interval
             above = part
@@ -120,10 +120,11 @@ class Splitter:
                 yield part
             elif lower < upper:
                 x = rational_between(lower, upper)
-                part = self._around(x, lower, upper, meter := Meter())
-                self._tries += 1
-                self._count(meter)
+                part = self._around(x, lower, upper, meter := self._committed or Meter())
                 start, end = (part.interval.lower, part.interval.upper) if part else (Point.at(x), Point.at(x))
+                if self._committed is None:
+                    self._breakpoints += [start, end]
+                    self._after_trying(meter.work)
                 pending += [(lower, start, None), (start, end, part), (end, upper, None)]
 
     def _around(self, x: Fraction, lower: Point, upper: Point, meter: Meter) -> _Part | None:
@@ -131,7 +132,7 @@ class Splitter:
         model, horizon = self._model, self._model.question.criterion.horizon
         if any(sign_at(wall, x) == 0 for wall in self._walls):
             return None
-        meter.spend(_OUTCOME * len(model.mdp.numbered.flat.target) * (horizon or 1))
+        meter.spend(self._solve_cost)
         solution = self._solve(x)
         policies = [list(policy) for policy in solution.certificate.policies]
         better = -1 if model.mdp.minimize else 1
@@ -166,32 +167,25 @@ class Splitter:
         """An interval has the policy of its first part."""
         if interval.policy is None or self._model.question.may_jump:
             return interval
-        covers = Covers(*inner_ends(interval.lower, interval.upper, _PROVED_DIGITS), meter := Meter(MAX_TOTAL_WORK))
+        covers = Covers(*inner_ends(interval.lower, interval.upper, _PROVED_DIGITS), Meter(MAX_TOTAL_WORK))
         claim = covers.claim(self._varying.family, interval.policy, first.appraisal.solved, first.rootless)
-        self._count(meter)
         try:
             return replace(interval, proved=ProvedPiece(self._varying, claim))
         except Rejected:
             raise AssertionError(f"the kernel refused the piece {interval}. This is a fault in exactdp.") from None
 
-    def _count(self, meter: Meter) -> None:
-        """Refuse once the work passes its limit, or sooner if the policies so far show that it will."""
-        before, self._work = self._work, self._work + meter.work
-        needed: float = self._work
-        if self._whole and before < MAX_TOTAL_WORK / 20 <= needed:
-            needed *= 2 * self._expected_policies() / self._tries  # a survey misses some, and a late refusal is a waste
-        if max(needed, self._work) > MAX_TOTAL_WORK:
-            raise TooLarge(
-                f"the policies in this range are together past the limit for symbolic work, {MAX_TOTAL_WORK:,} "
-                "products of terms.",
-                "Give a narrower range (--between), or solve the model at chosen values.",
-            )
+    def _after_trying(self, work: int) -> None:
+        """The policies so far, and a survey of the range, show whether the rest can be afforded."""
+        self._work, self._tries = self._work + work, self._tries + 1
+        if self._whole and self._work >= _TRIAL / 3:
+            Meter(MAX_TOTAL_WORK, ALL_POLICIES).expect(self._expected_policies * self._work / self._tries)
+        if self._work >= _TRIAL:
+            self._committed = Meter(_OVERRUN * MAX_TOTAL_WORK, ALL_POLICIES)
 
+    @cached_property
     def _expected_policies(self) -> float:
-        """Solve at points all over the range. Where those differ much, expect breakpoints like those found so far."""
-        changes = [_changes(*pair) for pair in pairwise(map(self._solve, _spread(*self._ends, _SURVEY_DEPTH)))]
-        at_least = 1 + sum(map(bool, changes))
-        return max(at_least, sum(changes) / fmean(self._changes)) if any(self._changes) else at_least
+        depth = min(max((_TRIAL // self._solve_cost).bit_length(), 2), 6)  # the survey must be quick too
+        return expected_policies(self._solve, self._ends, depth, self._breakpoints)
 
     def _may_jump_between(self, below: _Part, above: _Part, joined: Interval) -> bool:
         """Could the optimum where two parts meet differ from the closed forms? A rational point is simply solved."""
@@ -201,16 +195,3 @@ class Splitter:
         if not any(map(point.is_root_of, suspects)):
             return False
         return point.is_irrational or not joined.agrees(point.low, self._solve(point.low))
-
-
-def _changes(one: Solution, other: Solution) -> int:
-    """In how many states, and at how many steps, the actions differ."""
-    return sum(a != b for pair in zip(one.certificate.policies, other.certificate.policies) for a, b in zip(*pair))
-
-
-def _spread(lower: Point, upper: Point, depth: int) -> list[Fraction]:
-    """Rational points that halve a range again and again."""
-    if depth == 0:
-        return []
-    x = rational_between(lower, upper)
-    return [*_spread(lower, Point.at(x), depth - 1), x, *_spread(Point.at(x), upper, depth - 1)]
