@@ -6,17 +6,21 @@
 import argparse
 import ast
 import copy
+import json
+import os
 import re
 import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
 from functools import cache
+from itertools import chain
 from pathlib import Path
+from subprocess import PIPE, Popen
 from typing import NamedTuple
 
 from proofs.build import Unproved, imports, lean_modules, prove
-from proofs.toolchain import get_lake, run_lake
+from proofs.toolchain import get_lake
 from proofs.translate import BUILTINS, KERNEL, PROOFS, Refused, lean_name, translate
 
 RELATIONS: dict[type[ast.cmpop], list[ast.cmpop]] = {
@@ -91,8 +95,8 @@ def mutants(source: str) -> Iterator[Mutant]:
                 yield Mutant(function.name, change, ast.unparse(changed))
 
 
-def likely_objectors(project: Path, module: str, function: str) -> list[str]:
-    """The Lean modules that depend on ``module``: first those that name the function, and the quickest to reach."""
+def dependents(project: Path, module: str, function: str) -> list[Path]:
+    """The Lean files that depend on ``module``, each after its imports. Those that name the function come early."""
     files = lean_modules(project)
 
     @cache
@@ -101,17 +105,29 @@ def likely_objectors(project: Path, module: str, function: str) -> list[str]:
 
     def rank(name: str) -> tuple[bool, int]:
         mentions = re.search(rf"\b{function}\b", files[name].read_text(encoding="utf-8"))
-        return (mentions is None or name.startswith(("Kernel.", "Spec.")), len(needs(name)))
+        return (mentions is None or name.startswith(("Kernel.", "Spec.")), len(needs(name) & affected))
 
-    return sorted((name for name in files if module in needs(name)), key=rank)
+    affected = {name for name in files if module in needs(name)}
+    order = (sorted(needs(name) & affected, key=lambda other: len(needs(other))) for name in sorted(affected, key=rank))
+    return [files[name] for name in dict.fromkeys(chain.from_iterable(order))]
+
+
+def builds(lake: Path, project: Path, file: Path) -> bool:
+    """Build one file. Lake would go on after the first error, often until a tactic times out. A warning is no error."""
+    built = project / ".lake" / "build" / "lib" / "lean"
+    output = built / file.relative_to(project).with_suffix(".olean")
+    command = [str(lake.with_name("lean")), "--json", "-DautoImplicit=false", str(file), "-o", str(output)]
+    with Popen(command, cwd=project, env=os.environ | {"LEAN_PATH": str(built)}, stdout=PIPE) as lean:
+        if any(json.loads(line)["severity"] == "error" for line in lean.stdout or ()):
+            lean.kill()
+    return lean.returncode == 0
 
 
 def survives(lake: Path, kernel: Path, project: Path, stem: str, mutant: Mutant) -> bool:
-    """Do the proofs still build? A mere warning doesn't count as an objection."""
+    """Do the proofs still build?"""
     (kernel / f"{stem}.py").write_text(mutant.source, encoding="utf-8")
     translate(kernel, project)
-    targets = likely_objectors(project, lean_name(stem), mutant.function)
-    return all(run_lake(lake, "build", f"+{target}", project=project).returncode == 0 for target in targets)
+    return all(builds(lake, project, file) for file in dependents(project, lean_name(stem), mutant.function))
 
 
 def main() -> int:
@@ -127,12 +143,13 @@ def main() -> int:
             shutil.copytree(KERNEL, Path(folder, "kernel")),
             shutil.copytree(PROOFS, Path(folder, "proofs")),
         )
-        prove(lake, kernel, project)  # otherwise every mutant would seem to be caught
+        prove(lake, kernel, project)
         for stem in chosen:
             source = (kernel / f"{stem}.py").read_text(encoding="utf-8")
             tried = list(mutants(source))
             left = [mutant for mutant in tried if survives(lake, kernel, project, stem, mutant)]
-            (kernel / f"{stem}.py").write_text(source, encoding="utf-8")
+            if not survives(lake, kernel, project, stem, Mutant("", "none", source)):  # which also restores the build
+                raise Unproved(f"{stem}.py fails to build even unchanged, so every mutant would seem to be caught.")
             print(f"{stem}.py: {len(tried) - len(left)} of {len(tried)} mutants fail to build", flush=True)
             for mutant in left:
                 print(f"  survived: {stem}.py:{mutant.change}", flush=True)
