@@ -1,8 +1,11 @@
 """What the kernel reads can't be altered, and the docs list the files that hand it over."""
 
+import ast
+import inspect
 from array import array
 from contextlib import suppress
 from dataclasses import is_dataclass
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -11,8 +14,10 @@ from exactdp import MDP, from_arrays, from_rates, solve
 from exactdp.criteria import read_question
 from exactdp.kernel.scaling import scale_model
 from exactdp.model.numbered import Numbered
-from proofs.trusted import listed_files, trusted_files
+from exactdp.trusted.answers import Answer
+from proofs.trusted import PAGE, listed, measured
 from tests.criteria.test_conformance import CASES
+from tests.test_layers import FILES, ROOT, imports
 
 REFUSALS = (AttributeError, TypeError, ValueError)
 
@@ -91,9 +96,56 @@ def test_the_kernel_is_handed_a_real_sequence(monkeypatch):
     assert by_index[1:] == [[[(1, 1, 3, 8)]], [], []]
 
 
+def test_a_policy_that_was_not_checked_is_never_handed_out():
+    best = solve(MDP({"s": {"poor": (0, {"s": 1}), "rich": (1, {"s": 1})}}, "1/2"))
+    assert Answer(best.posed, best.claim._replace(policies=[[1], [0]])).policy == {"s": "rich"}
+
+
 def test_the_docs_list_every_trusted_file():
-    listed, lengths = listed_files(), {name: n for files in trusted_files().values() for name, n in files.items()}
-    stale = [
-        name for name in listed.keys() & lengths.keys() if abs(listed[name] - lengths[name]) > 20 + lengths[name] / 4
-    ]
-    assert (listed.keys() ^ lengths.keys(), stale) == (set(), []), "run python -m proofs.trusted"
+    page = PAGE.read_text(encoding="utf-8")
+    assert page == measured(page), "run python -m proofs.trusted"
+    assert {path for row in listed(page).values() for path in row} >= set((ROOT / "trusted").glob("[a-z]*.py"))
+
+
+def test_an_optimum_needs_only_the_files_listed_for_it():
+    files = next(iter(listed(PAGE.read_text(encoding="utf-8")).values()))
+    needed = {parts[2] for path in files for parts in imports(path) if parts[:2] == ["exactdp", "trusted"]}
+    assert needed - {path.stem for path in files} == {"floats", "rounding"}  # which flat.py loads only for bounds
+
+
+def outside():
+    """Each module that is neither proved nor trusted."""
+    names = (path.relative_to(ROOT).with_suffix("").parts for path in FILES)
+    return [import_module(".".join(["exactdp", *x])) for x in names if x[0] not in ("kernel", "trusted", "__main__")]
+
+
+def is_from(thing, package):
+    return getattr(thing, "__module__", "").startswith(f"exactdp.{package}.")
+
+
+def test_only_searches_and_explanations_call_the_kernel_from_outside():
+    def calls_the_kernel(module):
+        nodes = ast.walk(ast.parse(inspect.getsource(module)))
+        pairs = [(x.value.id, x.attr) for x in nodes if isinstance(x, ast.Attribute) and isinstance(x.value, ast.Name)]
+        used = [*vars(module).values(), *(getattr(vars(module).get(owner), name, None) for owner, name in pairs)]
+        return any(inspect.isfunction(thing) and is_from(thing, "kernel") for thing in used)
+
+    callers = {module.__name__.removeprefix("exactdp.") for module in filter(calls_the_kernel, outside())}
+    searches = {"bounds.claims", "chains.classes", "chains.occupancy", "constraints.oracles", "constraints.setting"}
+    explanations = {"criteria.claims", "chains.variance", "constraints.programme"}
+    others = {name for name in callers if not name.startswith(("engine.", "checks."))}
+    assert others == searches | explanations | {"symbolic.ranges"}
+
+
+def test_no_other_class_replaces_a_trusted_method():
+    classes = {x for module in outside() for x in vars(module).values() if inspect.isclass(x)}
+    heirs = [x for x in classes if not is_from(x, "trusted") and any(is_from(base, "trusted") for base in x.__mro__)]
+    replaced = {
+        name
+        for heir in heirs
+        for base in heir.__mro__
+        for name, method in vars(base).items()
+        if is_from(base, "trusted") and hasattr(method, "__get__") and not name.startswith("__")
+        if inspect.getattr_static(heir, name) is not method
+    }
+    assert replaced == {"mapping", "read_rows"}  # the two that a stored model leaves to be filled in

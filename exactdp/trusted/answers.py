@@ -58,6 +58,12 @@ class Figures:
         start = list(zip(for_kernel(chances.values()), chances))
         return to_value(questions.mean(self.posed.problem, self.claim, self.k, start))
 
+    @final
+    @property
+    def actions(self) -> Sequence[int]:
+        """The policy that the kernel checked."""
+        return self.claim.policies[max(self.k - 1, 0)]
+
     @property
     def _names(self) -> Named:
         """The model with k steps to go."""
@@ -93,7 +99,7 @@ class Figures:
         """For an optimum, one action for each state that isn't terminal. Together, they achieve the values."""
         if self._is_over or self.posed.policies:
             return self._names.mapping(())
-        return self._names.named_policy(self.claim.policies[self.k - 1])
+        return self._names.named_policy(self.actions)
 
 
 class Answer(Figures):

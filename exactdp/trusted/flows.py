@@ -19,7 +19,7 @@ from exactdp.trusted.changes import Chances, leaking, padded
 from exactdp.trusted.conversion import Quotients, Value, for_kernel, to_fraction, to_value
 from exactdp.trusted.flat import Stored
 from exactdp.trusted.naming import PAYOFF, ActionName, Named, State
-from exactdp.trusted.questions import Posed, Question, flags
+from exactdp.trusted.questions import Posed, Question
 
 ByAction = Mapping[State, Mapping[ActionName, Value]]
 Start = Mapping[int, Fraction]  # the chance of each state that the process may start in
@@ -193,16 +193,26 @@ class Visits:
         return self.stored.by_action(by_action)
 
 
+class _Arrival(Question):
+    kind, minimize = questions.UNTIL, True
+
+    def __init__(self, arrived: int) -> None:
+        self.goal = frozenset({arrived})
+
+
 class Timing(Posed):
     """Passage times, as the sum until a goal in a chain that is paid for its time.
 
-    Each step into the goal leads to one added state instead, so a goal state's value is its return time.
+    Each step into the goal leads to one added state instead, after END, so a goal state's value is its return time.
     """
 
     def __init__(self, stored: Named, policy: Chances, goal: frozenset[int]) -> None:
         self.policy, self.goal = policy, goal
-        process, times = process_of(stored), stored.by_time(mpq)
-        chances, arrived = process.chances(policy), process.size
+        super().__init__([stored], _Arrival(len(stored.states) + 1))
+
+    def _prepared(self, stored: Named) -> Stored:
+        process, times, (arrived,) = process_of(stored), stored.by_time(mpq), self.question.goal
+        chances, goal = process.chances(self.policy), self.goal
 
         def step(s: int) -> list[Action]:
             if not process.model[s]:  # a terminal state is there again a step later, or in no time
@@ -210,6 +220,4 @@ class Timing(Posed):
             time = sum([p * own for p, own in zip(chances[s], times[s])])
             return [[(p, arrived if t in goal else t, time) for p, t, _ in mixture(process.model[s], chances[s])]]
 
-        self.models = (chain := Stored.of([*map(step, range(arrived)), []]),)
-        until = flags({arrived}, chain.size)
-        self.problem = questions.Problem(questions.UNTIL, True, chain.scaled, (), 1, (), until, (), ())
+        return Stored.of([*map(step, range(arrived)), []])

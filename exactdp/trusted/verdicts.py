@@ -96,7 +96,7 @@ class Truth:
     @property
     def actions(self) -> Sequence[int]:
         """The policy that the kernel checked with an optimum."""
-        return self.exact.claim.policies[self.exact.k - 1]  # type: ignore[no-any-return]
+        return self.exact.actions  # type: ignore[no-any-return]
 
     def departures(self, policy: Chances) -> list[int]:
         """The states in which another policy differs from that."""

@@ -48,10 +48,10 @@ def test_the_build_refuses(lake, tmp_path, files, complaint):
 @pytest.mark.usefixtures("theorems")
 def test_an_unsound_kernel_fails_to_build(lake, tmp_path):
     kernel, project = shutil.copytree(KERNEL, tmp_path / "kernel"), shutil.copytree(PROOFS, tmp_path / "proofs")
-    source = (KERNEL / "discounted.py").read_text(encoding="utf-8")
-    mutant = next(each for each in mutants(source) if each.change.endswith("`x[s] == 0` to `True`"))
-    assert survives(lake, kernel, project, "discounted", mutant._replace(source=source))
-    assert not survives(lake, kernel, project, "discounted", mutant)
+    source = (KERNEL / "margins.py").read_text(encoding="utf-8")
+    mutant = next(each for each in mutants(source) if each.change.endswith("`v.high` to `v.low`"))
+    assert not survives(lake, kernel, project, "margins", mutant)
+    assert survives(lake, kernel, project, "margins", mutant._replace(source=source))
 
 
 def test_mutants_change_one_thing_each():
