@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 Ints = NDArray[Any]  # one dimension, of int64 or of Python's integers
 
@@ -127,6 +126,8 @@ class Matrix:
     @cached_property
     def halves(self) -> list[Any]:
         """The high and the low half of the bits of each weight, as SciPy's matrices."""
+        from scipy.sparse import csr_array  # a small model does without
+
         shape = (len(self.starts) - 1, self.width)
         return [csr_array((half, self.columns, self.starts), shape) for half in _split(self.weights, self.bits // 2)]
 
