@@ -118,7 +118,7 @@ def _is_a_remark(role: str, name: str, cells: set[str]) -> bool:
 
 
 def settle_extras(sheet: Sheet, source: Source) -> list[str]:
-    """Beside the five usual columns, another may be a mere remark. There, only 'holding_time' makes actions last."""
+    """Beside the five usual columns, one of mere words is a remark, and 'time' may be when a row was written."""
     columns = sheet.columns
     is_usual = columns.keys() >= {"action", "probability", "reward"}
     for role in ("duration", "maximize", "discount") if is_usual and not source.parameters else ():
@@ -126,12 +126,12 @@ def settle_extras(sheet: Sheet, source: Source) -> list[str]:
         if cells and role not in source.columns and _is_a_remark(role, sheet.headings[role], cells):
             columns[UNREAD + sheet.headings[role]] = columns.pop(role)
     name = sheet.headings.get("duration", "")
-    if heading(name) not in ("time", "duration") or "duration" in source.columns or "duration" not in columns:
+    if heading(name) != "time" or "duration" in source.columns or "duration" not in columns:
         return []
     if not is_usual:
-        return [f"The column {quoted(name)} was read as how long each action takes."] * (heading(name) == "time")
+        return [f"The column {quoted(name)} was read as how long each action takes."]
     del columns["duration"]
-    return [f"The column {quoted(name)} was not read. If it is how long each action takes, call it 'holding_time'."]
+    return [f"The column {quoted(name)} was not read. If it is how long each action takes, call it 'duration'."]
 
 
 def check_kind_of_time(sheet: Sheet, is_rates: bool) -> None:

@@ -289,6 +289,12 @@ def test_a_table_without_rewards_has_no_values(read):
         solve(read("m.csv", MOVES, 0.9))
 
 
+def test_a_duration_is_read_beside_the_five_usual_columns(read):
+    text = "state,action,next_state,probability,reward,duration\nH,go,H,0.6,5,2\nH,go,L,0.4,5,2\nL,rest,H,1,0,3"
+    # A cycle has 5/2 steps in H, which earn 25/2 in a time of 5, and then a rest of 3.
+    assert str(solve(read("m.csv", text), average=True).values["H"]) == "25/16"
+
+
 def test_costs_durations_named_rewards_and_a_start(read):
     text = (
         "initial,up\ns,a,to,p,cost,time,reward:repairs\nup,run,up,0.75,0,,\nup,run,down,0.25,0,,\ndown,fix,up,1,4,2,1"

@@ -47,8 +47,7 @@ def write_csv(mdp: MDP) -> str:
     """The five usual columns, and those of the optional ones that the model needs."""
     numbered, columns = mdp.numbered, by_action(mdp)
     _check_names(*filter(None, numbered.rewards), spellings={})
-    header = ["state", "action", "next_state", "rate" if numbered.rates else "probability", reward_key(mdp)]
-    header += ["holding_time" if name == "duration" else name for name in columns]
+    header = ["state", "action", "next_state", "rate" if numbered.rates else "probability", reward_key(mdp), *columns]
     header += ["initial_probability"] if mdp.initial else []
     rows = list(_rows(mdp, [list(map(number_text, numbered.row_values(column))) for column in columns.values()]))
     entered = {row[2] for row in rows}
