@@ -146,14 +146,15 @@ def main() -> int:
         prove(lake, kernel, project)
         for stem in chosen:
             source = (kernel / f"{stem}.py").read_text(encoding="utf-8")
-            tried = list(mutants(source))
-            left = [mutant for mutant in tried if survives(lake, kernel, project, stem, mutant)]
+            tried, left = list(mutants(source)), 0
+            for mutant in tried:
+                if survives(lake, kernel, project, stem, mutant):
+                    print(f"survived: {stem}.py:{mutant.change}", flush=True)
+                    left += 1
             if not survives(lake, kernel, project, stem, Mutant("", "none", source)):  # which also restores the build
                 raise Unproved(f"{stem}.py fails to build even unchanged, so every mutant would seem to be caught.")
-            print(f"{stem}.py: {len(tried) - len(left)} of {len(tried)} mutants fail to build", flush=True)
-            for mutant in left:
-                print(f"  survived: {stem}.py:{mutant.change}", flush=True)
-            survivors += len(left)
+            print(f"{stem}.py: {len(tried) - left} of {len(tried)} mutants fail to build", flush=True)
+            survivors += left
     return 1 if survivors else 0
 
 
