@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from exactdp.kernel import bounds, questions
-from exactdp.kernel.arrays import Ints, affine, at_most, magnitude, minus, plus, positions, take, where
+from exactdp.kernel.arrays import Ints, affine, at_most, minus, plus, positions, take, where
 from exactdp.kernel.bounds import constant, except_in
 from exactdp.kernel.model import Rational
 from exactdp.kernel.rounded import (
@@ -222,7 +222,9 @@ def q_values(p: Problem, b: Bracket) -> Bounds:
     held = affine(p.part.place, 1, 1, 1)
     fine = picked(b.q.fine, where(held, p.part.place, held))
     q = fine if b.q.complete else among(held, fine, times(p.part.model.scale, p.whole.scale, b.q.coarse))
-    return q if magnitude(settled(p)) == 0 else among(take(settled(p), p.owner), picked(b.values, p.owner), q)
+    if at_most(settled(p), constant(p.whole, 0)):
+        return q
+    return among(take(settled(p), p.owner), picked(b.values, p.owner), q)
 
 
 def rivals(p: Problem, b: Bracket, actions: Ints) -> Bounds:

@@ -162,7 +162,7 @@ def holds_for_a_sum(m: Network, p: Problem, c: Claim, start: Vector) -> bool:
     v, discount = c.v[0], 1 if must_end(p.kind) else p.discount
     return (
         all(flows.is_visits(m, discount, each.policy, start, each.y, each.rank) for each in c.lottery)
-        and all(v[s] == 0 for s in range(len(m.model)) if len(m.model[s]) == 0)
+        and all(v[s] >= 0 for s in range(len(m.model)) if len(m.model[s]) == 0)
         and (
             holds_inside(m, p, c)
             if must_end(p.kind)

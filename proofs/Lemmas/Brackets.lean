@@ -307,8 +307,8 @@ theorem q_values_sound {y : Rat} (h : About m p) (hγ : 0 ≤ discount p) (hV : 
     rw [← isSettled, flagged, at_take owned, owner]; rfl
   split
   next none =>
-    have := (le_magnitude (settled p) s).2
-    have : Settled p s = false := by simp [← isSettled, flagged] at none ⊢; omega
+    have := at_constant (c := 0) h.near (lt_of_action ha) ▸ le_of_at_most none s
+    have : Settled p s = false := by simp [← isSettled, flagged]; omega
     simpa [this] using plain
   cases is : Settled p s
   · exact plain.outside h.scale (byRow.trans is)

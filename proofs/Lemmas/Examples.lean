@@ -2,6 +2,7 @@ import Kernel.Durations
 import Kernel.LongRun
 import Kernel.Schedule
 import Kernel.Until
+import Spec.Retry
 
 /-! Each checker on the cases that are hard for it. -/
 open Kernel Kernel.Scaling
@@ -61,4 +62,26 @@ example :
     accepts_sum [last] 0 false [4, 4] ⟨[[1, 0]], [[4, 4], [3, 0]], 1⟩ = true ∧
     accepts_reach [first, first] [false, true] [false, false] false ⟨[[0, 0], [0, 0]], [[0, 4], [2, 4], [3, 4]], 4⟩ = true ∧
     accepts_reach [first, first] [false, true] [false, false] false ⟨[[0, 0], [0, 0]], [[0, 4], [2, 4], [2, 4]], 4⟩ = false := by
+  decide +kernel
+
+open Brackets Questions Spec.Retry in
+/-- To quit is the least, and is worth exactly 0. Only the clamped backup shows that, so it is tried for a total, but not
+with a discount, nor once the plain backup has served. -/
+example :
+    let least (kind : Int) := { problem kind with part := both, minimize := true }
+    let quits (low high : Int) := { claim low high 0 with policies := [⟨[1, 0]⟩] }
+    passes (least TOTAL) (quits 0 0) = true ∧ passes (least DISCOUNTED) (quits 0 0) = false ∧
+    (check (least TOTAL) (quits (-9) 9)).map (·.step.high.items) = [[2, 105]] := by
+  decide +kernel
+
+open Brackets Questions Spec.Retry in
+/-- One step is a horizon too. A costly rival is decided against, and so is a state that has none. END may be neither
+a goal nor able to act, and a named state may not. -/
+example :
+    let costly := { problem HORIZON with horizon := 1, whole.rewards := ⟨⟨[100, -900]⟩, ⟨[100, -900]⟩⟩ }
+    let alone := { problem AVERAGE with whole := (first 1).model, owner := ⟨[0]⟩, part.place := ⟨[0]⟩ }
+    let leads p c := (check p c).map fun b => (decided p b ⟨[0, 0]⟩).items
+    leads costly (claim 0 0 0) = [[3002, 1]] ∧ leads alone (gains (-5) 5) = [[1, 1]] ∧
+    (induction costly (claim 0 0 0) 0).q.complete = true ∧ (places_of costly ⟨[0, 0]⟩).items = [0, 0] ∧
+    is_hopeful { costly with named := 1 } = true ∧ is_hopeful costly = false := by
   decide +kernel

@@ -84,6 +84,17 @@ theorem example_is_accepted :
     forgets_its_start (p AVERAGE 1 0) (c 2 0 [] [⟨1, leave, [0, 3], [0, 0], [1, 0]⟩]) = true := by
   decide +kernel
 
+/-- State 0 pays 1 to end, or earns 5 and then pays 1 for ever. To end is accepted as the best that is sure to, though
+the other action beats its value. It is the best on average too, by a bias of 5. -/
+theorem lost_state_example :
+    let m : Model := [[[(1, 1, 0)], [(1, 2, 0)]], [], [[(1, 2, 0)]]]
+    let p kind : Problem := ⟨kind, m, [false, true, false], 1, 0, [1, 0, 0], false, [[-1, 5], [], [-1]], [], [], [], []⟩
+    let c v y z : Claim := ⟨[], v, 1, [], [⟨1, [[1, 0], [], [1]], y, z, [1, 0, 0]⟩], 1, [true, true, false], [0, 0, 1]⟩
+    let accepts p c groups place := (check (network (walked p c) groups place) p c).accepted
+    accepts (p TOTAL) (c [[-1, 0, 0]] [1, 0, 0] []) [[], [0], [1]] [0, 0] = true ∧
+    accepts (p AVERAGE) (c [[0, 0, 0], [5, 0, 0]] [0, 1, 0] [1, 0, 0]) [[], [0], [1, 2]] [0, 0, 1] = true := by
+  decide +kernel
+
 /-- State 0 leads to the end 1 or to state 2. That may be left out if it only loops, and not if it can end. -/
 theorem pruning_example :
     let m (t : Int) : Model := [[[(1, 1, 0)], [(1, 2, 0)]], [], [[(1, t, 0)]]]
