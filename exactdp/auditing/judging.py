@@ -18,6 +18,7 @@ from exactdp.auditing.precision import Tolerance, Verdict, described
 from exactdp.auditing.questions import Question, Stage, step_model
 from exactdp.auditing.reference import CorrectAnswers, Level, Reference
 from exactdp.auditing.report import Diagnosis, Entry, Explanation, Findings, Judged, Report
+from exactdp.engine.limits import ASK_FOR_BOUNDS
 from exactdp.errors import InvalidArgument, TooLarge, quoted
 from exactdp.kernel.verdicts import Interval
 from exactdp.memory import gc_paused
@@ -73,6 +74,8 @@ class Case(NamedTuple):
                     return _Audit(case, stages, level, notes).findings()
             return _Audit(case, stages, None, notes).findings()
         except TooLarge as error:
+            if error.fix != ASK_FOR_BOUNDS:  # a run of sweeps has limits of its own
+                raise
             fix = "Raise max_digits (--max-digits). If the answer was held to be exact, a tolerance may serve instead."
             raise TooLarge(f"no bounds settle this answer, and {error.cause}", fix) from None
 

@@ -15,6 +15,7 @@ from exactdp.trusted.flat import Stored
 _FEW_OUTCOMES = 2_000
 _LONG_BITS = 1_500
 _DIGITS_A_STAGE = 20  # that each state's bounds count towards the limit
+_STATES_A_STAGE = 50  # added to the model's own, since even a tiny stage takes time
 
 
 def is_small(mdp: MDP) -> bool:
@@ -48,7 +49,7 @@ def tightening(
             return
         except TooLarge as error:
             refusal = error if limit == max_digits else None
-    stages = mdp.numbered.size * (criterion.horizon or 0) * _DIGITS_A_STAGE
+    stages = (mdp.numbered.size + _STATES_A_STAGE) * (criterion.horizon or 0) * _DIGITS_A_STAGE
     if has_bounds(mdp, criterion, policy) and not _leaves_a_choice(mdp, policy) and stages <= max_digits:
         import numpy as np
 

@@ -61,7 +61,7 @@ def query(
     if figures:
         answers = answers.judge(figures, **precision.keywords())
     output.show(answers)
-    if figures and not answers:
+    if answers.has_wrong_figure:
         raise typer.Exit(WRONG)
     if any(answer.error for answer in answers):
         raise typer.Exit(BAD_INPUT)

@@ -25,6 +25,7 @@ class ResultOptions(NamedTuple):
         """Refuse now what would otherwise fail after the work, or overwrite the model."""
         output = Output(self.format, self.explain, q_values, self.plot, self.decimals).checked()
         protect(source.model, self.certificate, self.plot)
+        protect(source.reward_file or "", self.certificate, None, "rewards")
         return output
 
     def save(self, result: Any, source: ModelOptions) -> None:

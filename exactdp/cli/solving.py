@@ -76,6 +76,7 @@ def evaluate(
     ] = None,
     question: QuestionOptions,
     digits: Digits = None,
+    max_digits: options.MaxDigits = None,
     q_values: options.QValues = False,
     results: ResultOptions,
 ) -> None:
@@ -89,12 +90,12 @@ def evaluate(
     question.refuse_unused(source.discount)
     options.only_with("to an exact answer, without --digits", digits is None, q_values=q_values, free=free)
     mdp = loading.freed(source.load(), free or [])
-    given = inputs.policy(mdp, "--policy", policy) or {}
+    given, limit = inputs.policy(mdp, "--policy", policy) or {}, options.given(max_digits=max_digits)
     if digits is None:
-        result: object = evaluation.evaluate(mdp, given, **question.keywords(mdp))
+        result: object = evaluation.evaluate(mdp, given, **question.keywords(mdp), **limit)
     else:
         from exactdp.bounds import enclose
 
-        result = enclose(mdp, digits, given, **question.keywords(mdp))
+        result = enclose(mdp, digits, given, **question.keywords(mdp), **limit)
     results.save(result, source)
     output.show(result)

@@ -174,9 +174,18 @@ class QueryResults(Displayable):
         return QueryResults(**vars(self) | {"verdicts": FrozenMap(verdicts)})
 
     def __bool__(self) -> bool:
+        if self.has_wrong_figure:
+            return False
+        for error in filter(None, (answer.error for answer in self)):  # its figure can't be called right
+            raise error
         if not self.verdicts:
             raise TypeError("answers are true or false only once figures are judged. Read .value.")
-        return all(comparison for _, comparison in self.verdicts.values())
+        return True
+
+    @property
+    def has_wrong_figure(self) -> bool:
+        """Was any figure judged, and found wrong?"""
+        return not all(comparison for _, comparison in self.verdicts.values())
 
     def certificate_document(self) -> dict[str, Any]:
         """What ``save_certificate`` writes."""

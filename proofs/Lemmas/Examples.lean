@@ -85,3 +85,6 @@ example :
     (induction costly (claim 0 0 0) 0).q.complete = true ∧ (places_of costly ⟨[0, 0]⟩).items = [0, 0] ∧
     is_hopeful { costly with named := 1 } = true ∧ is_hopeful costly = false := by
   decide +kernel
+
+/-- The greatest entry need not have the greatest size. -/
+example : Bounds.greatest ⟨[-3, -5]⟩ = -3 := by decide +kernel

@@ -244,3 +244,23 @@ def test_stored_options_that_do_not_fit_mean_another_model(run):
 def test_a_picture_never_replaces_the_certificate(run):
     ran = run("solve robot --certificate out.png --plot ./out.png")
     assert ran.status == 2 and "would overwrite the certificate" in ran.err and not Path("out.png").exists()
+
+
+def test_a_certificate_never_replaces_the_rewards(run):
+    Path("moves.csv").write_text("state,action,next_state,probability\ns,stay,s,1\n")
+    Path("pay.csv").write_text(rewards := "state,action,reward\ns,stay,1\n")
+    ran = run("solve moves.csv --reward-file pay.csv --discount 0.5 --certificate pay.csv")
+    assert ran.status == 2 and "would overwrite the rewards" in ran.err and Path("pay.csv").read_text() == rewards
+
+
+@pytest.mark.parametrize("command", ["solve robot", "evaluate robot --policy Deliver"])
+def test_the_limit_on_digits_can_be_changed_where_a_refusal_says_so(run, command):
+    refused = run(f"{command} --horizon 200 --max-digits 100")
+    assert refused.status == 2 and "--max-digits" in refused.err
+    assert run(f"{command} --horizon 200 --max-digits 1000000").status == 0
+
+
+@pytest.mark.parametrize("command", ["solve robot --digits 6", "audit robot --value 36.76,33.09"])
+def test_bounds_over_millions_of_steps_are_refused(run, command):
+    refused = run(f"{command} --horizon 2000000")
+    assert refused.status == 2 and "over 2,000,000 steps" in refused.err

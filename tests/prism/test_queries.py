@@ -185,6 +185,17 @@ def test_a_file_of_properties(gambler, written):
     assert query(gambler, FILE, parameters=FIVE | {"k": 1}, only="soon").value == 0
 
 
+def test_a_figure_for_an_unanswered_property_never_passes(run, gambler):
+    won, unsupported = 'Pmax=? [ F "won" ]', 'Pmax=? [ G F "won" ]'
+    answers = query(gambler, f"{won}; {unsupported}", parameters=FIVE)
+    assert not answers.judge(["0.2", "0.1"])
+    with pytest.raises(Unsupported, match="LTL"):
+        bool(answers.judge(["0.1087", "0.1"]))
+    ask = "query gambler.nm '{}; {}' --set N=5,p=0.4 --figure {} --figure 0.1"
+    cases = (won, "0.2"), (won, "0.1087"), (unsupported, "0.1")
+    assert [run(ask.format(first, unsupported, figure)).status for first, figure in cases] == [1, 2, 2]
+
+
 def test_judging(gambler):
     answers = query(gambler, 'Pmax=? [ F "won" ]; P>0.5 [ F "won" ]', parameters=FIVE)
     assert answers.judge(["0.1087", False])
