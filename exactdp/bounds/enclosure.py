@@ -8,7 +8,7 @@ from typing import Any, Unpack
 from gmpy2 import mpz
 
 from exactdp.bounds.bracket import Bracket, Exact, has_bounds
-from exactdp.bounds.ladder import is_small, tightening
+from exactdp.bounds.ladder import digits_of_stages, is_small, tightening
 from exactdp.criteria import MAX_DIGITS, Certificate, Criterion, Question, read_question
 from exactdp.criteria.questions import for_plan
 from exactdp.criteria.result import roles_of
@@ -54,6 +54,9 @@ class Enclosure(Enclosed, Displayable):
             from exactdp.bounds.setting import Setting
 
             assert not isinstance(followed, Plan)
+            if followed is not None and digits_of_stages(mdp, criterion) > MAX_DIGITS:  # its steps need no evidence
+                cause = f"checking {criterion.horizon:,} steps would pass the limit of {MAX_DIGITS:,} digits in all."
+                raise TooLarge(cause, "Ask for bounds over fewer steps.")
             bracket = rechecked(Setting(mdp, criterion, followed), evidence)
         else:
             bracket = Exact(mdp, criterion, followed, criterion.checked(mdp, evidence, followed))

@@ -23,6 +23,11 @@ def is_small(mdp: MDP) -> bool:
     return mdp.numbered.size <= limits.SMALL and mdp.numbered.outcome_count <= _FEW_OUTCOMES
 
 
+def digits_of_stages(mdp: MDP, criterion: Criterion) -> int:
+    """What the bounds of a horizon's stages count towards the limit."""
+    return (mdp.numbered.size + _STATES_A_STAGE) * (criterion.horizon or 0) * _DIGITS_A_STAGE
+
+
 def tightening(
     mdp: MDP,
     criterion: Criterion,
@@ -49,7 +54,7 @@ def tightening(
             return
         except TooLarge as error:
             refusal = error if limit == max_digits else None
-    stages = (mdp.numbered.size + _STATES_A_STAGE) * (criterion.horizon or 0) * _DIGITS_A_STAGE
+    stages = digits_of_stages(mdp, criterion)
     if has_bounds(mdp, criterion, policy) and not _leaves_a_choice(mdp, policy) and stages <= max_digits:
         import numpy as np
 

@@ -264,3 +264,14 @@ def test_the_limit_on_digits_can_be_changed_where_a_refusal_says_so(run, command
 def test_bounds_over_millions_of_steps_are_refused(run, command):
     refused = run(f"{command} --horizon 2000000")
     assert refused.status == 2 and "over 2,000,000 steps" in refused.err
+
+
+def test_a_short_certificate_cannot_ask_for_endless_work(run):
+    assert run("evaluate grid-5x5 --policy up --horizon 7 --digits 3 --certificate c.json").status == 0
+    Path("c.json").write_text(Path("c.json").read_text().replace('"horizon": 7', '"horizon": 7000000000'))
+    refused = run("verify grid-5x5 c.json")
+    assert refused.status == 2 and "checking 7,000,000,000 steps" in refused.err
+
+
+def test_too_many_sweeps_to_audit_get_the_advice_for_sweeps(run):
+    assert "Ask for fewer sweeps" in run("audit robot --sweeps 10000000 --value 36.76,33.09").err
