@@ -9,7 +9,7 @@ from exactdp.auditing.answers import Answers
 from exactdp.auditing.questions import Question, Stage
 from exactdp.bounds import Bracket, tightening
 from exactdp.criteria import Criterion, Solution, answer
-from exactdp.errors import TooLarge
+from exactdp.errors import ExactDPError
 from exactdp.model.policies import Plan, Policy
 from exactdp.trusted.verdicts import Truth, Undecided
 
@@ -22,7 +22,7 @@ class Reference:
 
     def __init__(self, question: Question, max_digits: int, guess: Answers | None = None) -> None:
         self.question, self.max_digits, self._guess = question, max_digits, guess
-        self._ladders: dict[object, tuple[list[CorrectAnswers | TooLarge], Iterator[CorrectAnswers]]] = {}
+        self._ladders: dict[object, tuple[list[CorrectAnswers | ExactDPError], Iterator[CorrectAnswers]]] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Reference, (self.question, self.max_digits, self._guess)
@@ -38,10 +38,10 @@ class Reference:
         try:
             while len(known) <= (level or 0) and (tighter := next(rest, None)):
                 known.append(tighter)
-        except TooLarge as error:
+        except ExactDPError as error:  # each later answer meets the same refusal
             known.append(error)
-        if isinstance(found := known[min(level or 0, len(known) - 1)], TooLarge):
-            raise TooLarge(found.cause, found.fix)
+        if isinstance(found := known[min(level or 0, len(known) - 1)], ExactDPError):
+            raise type(found)(found.cause, found.fix, found.place)
         return found
 
     def after_sweep(self, k: Stage) -> Truth:

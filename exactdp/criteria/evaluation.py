@@ -79,6 +79,7 @@ class Evaluation(FrozenMap[Value], Displayable):
     def explanation(self) -> Iterator[Block]:
         """The equations of the model in which following the policy is each state's one action."""
         asked = self.solution.asked
+        yield "Following the policy is each state's one action."
         yield from asked.plain.checked(asked.model, self.certificate.evidence).explanation()
 
     def __reduce__(self) -> tuple[Any, ...]:

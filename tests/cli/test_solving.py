@@ -275,3 +275,15 @@ def test_a_short_certificate_cannot_ask_for_endless_work(run):
 
 def test_too_many_sweeps_to_audit_get_the_advice_for_sweeps(run):
     assert "Ask for fewer sweeps" in run("audit robot --sweeps 10000000 --value 36.76,33.09").err
+
+
+@pytest.mark.parametrize("question", ["queue", "queue --average", "robot", "robot --discount 1", "robot --horizon 2"])
+def test_bounds_that_round_a_policys_value_show_its_working(run, question):
+    exact, rounded = (run(f"evaluate {question} --policy uniform --explain{more}") for more in ("", " --digits 4"))
+    assert rounded.out.partition("rounded outwards.")[2] == exact.out.partition("The check")[2] != ""
+
+
+def test_a_question_that_has_no_answer_is_refused_for_the_whole_class(run):
+    Path("class.csv").write_text("name,V(r0c1)\nAda,1\nBo,2\n")
+    refused = run("grade grid-4x4 class.csv --until r2c0")
+    assert refused.status == 2 and "negative" in refused.err

@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 from exactdp.bounds import Enclosure
+from exactdp.criteria.evaluation import Evaluation
 from exactdp.document.blocks import Block, Cell, Digits, Heading, Options, Remark, Rounded, Row, Table, listed
 from exactdp.document.figures import fixed
 from exactdp.model import State
@@ -98,9 +99,7 @@ def _check(enclosure: Enclosure) -> Iterator[Block]:
     """Why the bounds hold."""
     if (solution := enclosure.bracket.solution) is not None:
         yield "The bounds are the exact values, rounded outwards."
-        if enclosure.followed is not None:
-            yield "Following the policy is each state's one action."
-        yield from solution.explanation()
+        yield from (solution if enclosure.followed is None else Evaluation(solution)).explanation()
     elif enclosure.criterion.horizon is not None:
         yield "Backward induction ran on a lower and an upper bound, and rounded every figure outwards."
         yield "A backup is monotone, so the bounds on each stage give bounds on the stage before it."

@@ -26,7 +26,6 @@ def blocks(result: Evaluation, options: Options) -> Iterator[Block]:
     yield from common.notes(result.notes)
     if options.explain:
         yield Heading("The check")
-        yield "Following the policy is each state's one action."
         yield from result.explanation()
 
 
