@@ -88,3 +88,11 @@ example :
 
 /-- The greatest entry need not have the greatest size. -/
 example : Bounds.greatest ⟨[-3, -5]⟩ = -3 := by decide +kernel
+
+open Rounded Spec.Retry in
+/-- Wider bounds would be sound too. These are as tight as they say. -/
+example :
+    let ends (v : Bounds) := (v.low.items, v.high.items)
+    size ⟨⟨[-3]⟩, ⟨[5]⟩⟩ = 8 ∧ ends (meet ⟨⟨[-3, 2]⟩, ⟨[5, 9]⟩⟩ ⟨⟨[1, -4]⟩, ⟨[6, 3]⟩⟩) = ([1, 2], [5, 3]) ∧
+    ends (others (first 1).model (first 1).model.rewards ⟨[1]⟩ 7) = ([7, 0], [-7, 0]) := by
+  decide +kernel
