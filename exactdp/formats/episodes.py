@@ -195,6 +195,8 @@ def _in_table(cells: Cells, source: str) -> Iterator[Move]:
         if not columns.keys() & {"next_state", "episode", "terminated"}:
             raise InvalidArgument("nothing says where the moves lead.", "Add a column 'next_state' or 'episode'.")
     names = _filled(columns.get("episode", [""] * count))
+    if any(names) and names[0] is None:
+        raise InvalidArgument("the episode is blank.", "Name it in its first row.", f"{source}: {sheet.place(0)}")
     blank, actions = [""] * count, columns.get("action", [STEP] * count)
     rows = zip(columns["state"], actions, rewards, columns.get("next_action", blank), columns.get("terminated", blank))
     for k, (state, action, reward, next_action, done) in enumerate(rows):

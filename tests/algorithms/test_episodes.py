@@ -272,3 +272,9 @@ def test_a_column_is_terminal_ends_the_episode():
         {"state": ["A", "B"], "reward": [2, 1], "next_state": ["B", "A"], "is_terminal": [False, True]}
     )
     assert exactdp.td(frame, 1).values == {"A": 1, "B": F(1, 2)}
+
+
+def test_a_first_row_that_names_no_episode_is_refused(tmp_path):
+    (path := tmp_path / "walks.csv").write_text("episode,state,reward,next_state\n,A,1,B\n1,B,2,END\n")
+    with pytest.raises(exactdp.InvalidArgument, match="line 2: the episode is blank"):
+        exactdp.algorithms.monte_carlo(path, 1)
