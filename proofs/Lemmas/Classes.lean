@@ -179,6 +179,8 @@ theorem dvd_gcd {a b d : Int} : d ∣ gcd a b ↔ d ∣ a ∧ d ∣ b := by
   · rw [Int.mul_fdiv_cancel _ positive]
   · rw [← Int.neg_mul, Int.mul_fdiv_cancel _ positive, Int.dvd_neg]
 
+example : gcd 0 3 = 3 ∧ gcd 4 6 = 2 := by decide +kernel
+
 theorem dvd_period {onward : List (List Int)} {states : List Int} {d : Int} : d ∣ period onward c states ↔
     ∀ i ∈ states, ∀ j ∈ Py.get onward i, Py.get c.number j = Py.get c.number i →
       d ∣ Py.get c.depth i + 1 + -Py.get c.depth j := by
