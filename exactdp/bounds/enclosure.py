@@ -11,7 +11,7 @@ from exactdp.bounds.bracket import Bracket, Exact, has_bounds
 from exactdp.bounds.ladder import digits_of_stages, is_small, tightening
 from exactdp.criteria import MAX_DIGITS, Certificate, Criterion, Question, read_question
 from exactdp.criteria.questions import for_plan
-from exactdp.criteria.result import roles_of
+from exactdp.criteria.result import roles_of, verified
 from exactdp.criteria.solving import directed
 from exactdp.display import Displayable
 from exactdp.engine.evidence import Evidence
@@ -59,7 +59,7 @@ class Enclosure(Enclosed, Displayable):
                 raise TooLarge(cause, "Ask for bounds over fewer steps.")
             bracket = rechecked(Setting(mdp, criterion, followed), evidence)
         else:
-            bracket = Exact(mdp, criterion, followed, criterion.checked(mdp, evidence, followed))
+            bracket = Exact(mdp, criterion, followed, verified(mdp, criterion, evidence, followed))
         assert certificate.precision is not None
         return Enclosure(bracket, *certificate.precision)
 

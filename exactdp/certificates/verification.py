@@ -10,6 +10,7 @@ from exactdp.constraints.solution import ConstrainedCertificate, InfeasibleCerti
 from exactdp.constraints.trade_off import TradeOffCertificate
 from exactdp.criteria import CRITERIA, Certificate, Criterion, Solution
 from exactdp.criteria.evaluation import Evaluation
+from exactdp.criteria.result import verified
 from exactdp.errors import InvalidArgument, quoted
 from exactdp.memory import gc_paused
 from exactdp.model.stages import Models, as_model
@@ -51,6 +52,5 @@ def verify(mdp: Models, certificate: Certificate | Claim) -> Any:
         if certificate.precision is not None:
             return Enclosure.checked(mdp, certificate._replace(followed=followed))
         if followed is None:
-            solution: Solution = criterion.checked(mdp, certificate.evidence)
-            return solution
-        return Evaluation(criterion.checked(mdp, certificate.evidence, followed))
+            return verified(mdp, criterion, certificate.evidence)
+        return Evaluation(verified(mdp, criterion, certificate.evidence, followed))

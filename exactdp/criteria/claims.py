@@ -36,8 +36,9 @@ def as_evidence(criterion: Criterion, claim: Claim) -> Evidence:
     return Evidence(tuple(claim.policies), FrozenMap(vectors), claim.d)
 
 
-def refusal(asked: Asked, claim: Claim) -> Rejected:
-    """For a claim that the kernel has refused."""
+def refusal(asked: Asked, evidence: Evidence) -> Rejected:
+    """For evidence that the kernel has refused."""
+    claim = as_claim(asked, evidence)
     if claim.d <= 0 or not (states := failing(asked.posed.problem, claim)):
         return Rejected("the certificate's denominator or discount is out of range.")
     return Rejected(

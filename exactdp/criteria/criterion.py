@@ -46,10 +46,6 @@ class Criterion(Question, ABC):
     def result_type(self) -> type[Any]:
         """The kind of ``Solution`` that shows the answer."""
 
-    def checked(self, mdp: MDP, evidence: Evidence, followed: Policy | Plan | None = None) -> Any:
-        """The optimum, or the value of a policy that is ``followed``, if the kernel accepts the evidence."""
-        return self.result_type()(Asked(mdp, self, followed), evidence)
-
     @abstractmethod
     def quantity(self, mdp: MDP, most: int = 8) -> str:
         """What the values are, such as "average reward per step". It names at ``most`` so many states."""

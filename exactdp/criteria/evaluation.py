@@ -7,7 +7,7 @@ from typing import Any, Unpack
 
 from exactdp.criteria.criterion import Certificate, Criterion
 from exactdp.criteria.questions import Question, for_plan, read_question
-from exactdp.criteria.result import Solution
+from exactdp.criteria.result import Solution, verified
 from exactdp.criteria.solving import answer
 from exactdp.display import Displayable
 from exactdp.document.blocks import Block
@@ -80,7 +80,7 @@ class Evaluation(FrozenMap[Value], Displayable):
         """The equations of the model in which following the policy is each state's one action."""
         asked = self.solution.asked
         yield "Following the policy is each state's one action."
-        yield from asked.plain.checked(asked.model, self.certificate.evidence).explanation()
+        yield from verified(asked.model, asked.plain, self.certificate.evidence).explanation()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Evaluation, (self.solution,)

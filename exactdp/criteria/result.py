@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from exactdp.criteria.claims import as_claim, as_evidence, refusal
 from exactdp.criteria.criterion import Asked, Certificate, Criterion
@@ -14,7 +14,7 @@ from exactdp.engine.evidence import Evidence
 from exactdp.errors import InvalidArgument, Rejected
 from exactdp.model import MDP, FrozenMap, State
 from exactdp.model.mdp import initial_chances
-from exactdp.model.policies import Plan
+from exactdp.model.policies import Plan, Policy
 from exactdp.numbers import Value
 from exactdp.progress import report
 from exactdp.trusted.answers import Answer, Figures
@@ -55,10 +55,7 @@ class Solution(Answer, Stage, ABC):
         vars(self).update(asked=asked, mdp=asked.mdp, criterion=asked.criterion)
         claim = as_claim(asked, evidence)
         report("checking the answer in the kernel")
-        try:
-            super().__init__(asked.posed, claim)
-        except Rejected:
-            raise refusal(asked, claim) from None
+        super().__init__(asked.posed, claim)
 
     @abstractmethod
     def explanation(self) -> Iterator[Block]:
@@ -117,7 +114,7 @@ class Solution(Answer, Stage, ABC):
         return {"values": self.values}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self.criterion.checked, (self.mdp, self.certificate.evidence, self.asked.followed)
+        return verified, (self.mdp, self.criterion, self.certificate.evidence, self.asked.followed)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Solution) and (self.mdp, self.certificate) == (other.mdp, other.certificate)
@@ -127,3 +124,12 @@ class Solution(Answer, Stage, ABC):
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} with values {self.values!r} and policy {self.policy!r}>"
+
+
+def verified(mdp: MDP, criterion: Criterion, evidence: Evidence, followed: Policy | Plan | None = None) -> Solution:
+    """The result of stored evidence, if the kernel accepts it. Otherwise a second pass finds where it fails."""
+    asked = Asked(mdp, criterion, followed)
+    try:
+        return cast(Solution, criterion.result_type()(asked, evidence))
+    except Rejected:
+        raise refusal(asked, evidence) from None

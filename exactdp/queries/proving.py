@@ -14,6 +14,7 @@ from exactdp.criteria.criterion import Certificate
 from exactdp.criteria.horizon import Horizon
 from exactdp.criteria.reach import Reach
 from exactdp.criteria.reach_within import ReachWithin
+from exactdp.criteria.result import verified
 from exactdp.criteria.solving import answer
 from exactdp.criteria.timed_average import TimedAverage
 from exactdp.criteria.total import Total
@@ -146,5 +147,4 @@ class Replay(Prover):
         if where not in self._evidence:
             raise Rejected("the certificate has no evidence for it.", "It was altered.")
         criterion.require_fit(mdp)
-        solution: Solution = criterion.checked(mdp, self._evidence[where])
-        return solution
+        return verified(mdp, criterion, self._evidence[where])
