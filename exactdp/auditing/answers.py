@@ -9,6 +9,7 @@ from exactdp.auditing.figures import BLANKS, Figure, blank, parse_figure, read_f
 from exactdp.auditing.layouts import from_map
 from exactdp.auditing.names import Label, TypedNames
 from exactdp.auditing.questions import step_model
+from exactdp.auditing.statements import by_own_names, labelled, own_statement
 from exactdp.errors import ExactDPError, InvalidArgument, UnknownName, error_context, quoted
 from exactdp.model import MDP
 from exactdp.model.arguments import read_count
@@ -137,6 +138,9 @@ class Answers:
             if part == "policy" and isinstance(given, Plan):
                 self.add_stages({len(given) - k: {"policy": policy} for k, policy in enumerate(given)})
                 return
+            if cells := labelled(self.names, given, part):
+                self.add_cells(cells)
+                return
             given = from_map(self.mdp, given, part in ("values", "gain", "bias"))
             # Beside a gain, values are Howard's relative values.
             if part == "values" and self.has_gain:
@@ -157,7 +161,8 @@ class Answers:
     def add_cells(self, cells: Iterable[tuple[Label, Any]]) -> None:
         """Add entries by their labels. Those of one kind are read together."""
         parts: dict[tuple[int | None, str], dict[Any, Any]] = {}
-        for (part, k, s, a), cell in cells:
+        for label, typed in cells:
+            (part, k, s, a), cell = label, own_statement(self.names, label, typed)
             own, numbered = parts.setdefault((k, part), {}), step_model(self.mdp, k).numbered
             for state in numbered.acting if s is None else [self.mdp.states[s]]:
                 own[state if s is None or a is None else (state, numbered.action_names[s][a])] = cell
@@ -232,7 +237,7 @@ class Answers:
         return (((s, a), x) for s, row in rows for a, x in self.names.by_action(s, self._unmasked(s, row)))
 
     def _unmasked(self, s: int, row: Any) -> Any:
-        items = items_of(row)
+        items = items_of(row := by_own_names(row, self.names.columns.__contains__))
         return row if items is None else {name: x for name, x in items if not self.is_masked(s, name, x)}
 
     def is_masked(self, s: int, action: Any, cell: Any) -> bool:

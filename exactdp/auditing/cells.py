@@ -9,6 +9,9 @@ MAX_TYPED = 2_000  # characters. A longer cell is a plain number, or none.
 
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "0123456789-+")
 _RELATION = re.compile(r"[=≈≃≅~]|\\approx|\\simeq")
+RUNS_ON = re.compile(
+    r"(?:^|[=≈:]) ?[-−]?[0-9][0-9.,/%]{,99}(?:[,;\n]| and) ?[^\W\d][\w*]{,40}(?:\([^=]{,80}\))? ?[=≈:]"
+)
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
@@ -36,12 +39,12 @@ _REWRITES = [
 
 
 def last_side(text: str) -> str:
-    """What stands after the last sign of equality.
+    """What stands after the last sign of equality, unless a figure runs on into a statement about something else.
 
-    >>> last_side("V(H) = 625/17 ≈ 36.76"), last_side("π(L): Recharge")
-    ('36.76', 'Recharge')
+    >>> last_side("V(H) = 625/17 ≈ 36.76"), last_side("π(L): Recharge"), last_side("36.76, γ = 0.9")
+    ('36.76', 'Recharge', '36.76, γ = 0.9')
     """
-    return re.sub(r"^[^:0-9][^:]*:", "", _RELATION.split(text)[-1]).strip()
+    return text if RUNS_ON.search(text) else re.sub(r"^[^:0-9][^:]*:", "", _RELATION.split(text)[-1]).strip()
 
 
 def plain_arithmetic(cell: str) -> str:

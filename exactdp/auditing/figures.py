@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from gmpy2 import mpq
 
-from exactdp.auditing.cells import MAX_TYPED, plain_arithmetic
+from exactdp.auditing.cells import MAX_TYPED, RUNS_ON, plain_arithmetic
 from exactdp.errors import ExactDPError, InvalidArgument, quoted
 from exactdp.formats.cells import doubt, plain_numbers
 from exactdp.numbers import Expression, parse_number, read_formula, read_number
@@ -116,6 +116,8 @@ def _read_cell(given: str, text: str, plain: str | None) -> Figure:
             return Figure(given, mpq(number))
     except ExactDPError:
         pass
+    if RUNS_ON.search(given):
+        return unreadable(given, InvalidArgument(f"{quoted(given)} holds more than one entry.", "Give each alone."))
     return unreadable(given, InvalidArgument(f"{quoted(given)} is not a number.", _FIX))
 
 

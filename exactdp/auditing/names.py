@@ -24,6 +24,7 @@ SYNONYMS = {
 ALIASES = {synonym: name for name, synonyms in SYNONYMS.items() for synonym in [name, *synonyms.split()]}
 FIGURES = ("values", "gain", "bias", "q_values")
 PARTS = (*FIGURES, "policy", "optimal_actions")
+MAX_LABEL = 300  # characters
 
 _ARROWS = {
     sign: way.split()
@@ -62,6 +63,11 @@ class TypedNames(Names):
     def _folded_states(self) -> Mapping[str, list[int]]:
         return self._states_by(folded_name)
 
+    @cached_property
+    def hold_signs(self) -> bool:
+        """Has any state a name like x=1?"""
+        return any(re.search("[=:]", str(state)) for state in self.mdp.states)
+
     def typed_state(self, text: str) -> int | None:
         """A state's number, or None."""
         return _only(self._folded_states.get(folded_name(text), ())) if (s := self.find_state(text)) is None else s
@@ -98,7 +104,7 @@ class TypedNames(Names):
 
     def label(self, text: str) -> Label | None:
         """The entry that a heading such as ``V(H)``, ``V_2(H)``, ``Q(L, Idle)`` or ``Action L`` names, if any."""
-        if len(text) > 300:
+        if len(text) > MAX_LABEL:
             return None
         text = _UPRIGHT.sub(r"\1", normalize("NFKC", text)).strip(" $").replace("\\", "")
         if ALIASES.get(heading(text)) == "gain":

@@ -1,13 +1,13 @@
 """An answer as lines with no header: what a solver prints, or what somebody jots down."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice, takewhile
 
 from exactdp.auditing.answers import Answers
-from exactdp.auditing.cells import MAX_TYPED
 from exactdp.auditing.figures import Figure, parse_figure, read_figures
 from exactdp.auditing.names import ALIASES, PARTS, Label, TypedNames, folded_name
+from exactdp.auditing.statements import is_entry, labelled, refuse_miscut, statements
 from exactdp.auditing.tables import SHAPE, add_sheet, pass_over
 from exactdp.errors import InvalidArgument, quoted
 from exactdp.formats.sheets import MAX_TITLE_ROWS, Sheet, cut_line
@@ -20,26 +20,12 @@ _ASSIGNED = re.compile(r"([\w*]{1,30}) ?= ?([(\[].*[)\]]);?")  # V = [1, 2]
 _VECTORS = ("values", "gain", "bias", "policy")
 _R_COUNT = re.compile(r"^ *\[[0-9]+\] ", re.MULTILINE)
 _LABELLED = re.compile(r"([^=≈:;\t]{,300}?[)\]]|[^=≈:;\t,]{1,300})\s*[=≈:;\t,](.*)")
-_NAME = r"(?:(?i:action|policy) )?[^\s=≈:,;(\[]{0,40}(?:[(\[][^=≈]{,80}?[)\]])?"
-_BEFORE_NAME = re.compile(rf"(?:[,;\s]|\. |\band |\\q?quad|\\[,; ]){{1,20}}(?=({_NAME}) ?[=≈:])")
+_SIDES = re.compile(" {,9}= {,9}")
 _WITH_ACTION = re.compile(r"(.{,300}[0-9])[\s,;]{1,9}\(?(?:\w+: ?)?([^\W\d]\w*)\)?")
 
 
 def _lines(text: str) -> dict[int, str]:
     return {k: line.strip() for k, line in enumerate(text.splitlines(), 1) if line.strip()[:1] not in ("", "#")}
-
-
-def _entries(names: TypedNames, line: str) -> Iterator[str]:
-    """A line may hold several. After a mere space a name begins one, unless it is working, as in 0.9 V(H)."""
-    line, start = re.sub(r"^\(?[a-z]\) ", "", line).replace("\\approx", "≈"), 0
-    for gap in _BEFORE_NAME.finditer(line) if len(re.findall("[=≈:]", line)) > 1 else ():
-        _, *sides = re.split("[=≈:]", line[max(start, gap.start() - MAX_TYPED) : gap.start()])
-        if sides and (gap[1] in names or names.is_label(gap[1])):
-            figure = parse_figure(last := sides[-1].strip())
-            if gap[0] != " " or (figure.number != names.mdp.discount if figure else last in map(str, names.columns)):
-                yield line[start : gap.start()]
-                start = gap.end()
-    yield line[start:]
 
 
 def _cells(names: TypedNames, label: Label, cell: str) -> list[tuple[Label, str]]:
@@ -67,7 +53,7 @@ def _refuse_contradictions(cells: Sequence[tuple[Label, str]]) -> None:
 def add_labelled_lines(answers: Answers, text: str) -> bool:
     """Read lines such as ``V(H) = 36.76``, if that is what the text holds. Those above the first are titles."""
     names = answers.names
-    lines = [entry for line in _lines(text).values() for entry in _entries(names, line)]
+    lines = [entry for line in _lines(text).values() for entry in statements(names, line)]
     pairs = [(x[1].strip('"'), x[2].strip(' "')) if (x := _LABELLED.fullmatch(line)) else ("", "") for line in lines]
     first = next((k for k, line in enumerate(lines[:MAX_TITLE_ROWS]) if _is_marked(pairs[k][0], line)), None)
     if first is None or pairs[first][0] in names or not names.label(pairs[first][0]):
@@ -98,7 +84,7 @@ def add_printout(answers: Answers, text: str, bare: str) -> None:
         return
     if answers.names.find_action(next(iter(answers.mdp.numbered.acting.values()), 0), "→") is None:
         text = text.replace("→", "=")
-    text = "\n".join(x for line in re.sub("[-=]>", "=", text).splitlines() for x in _entries(answers.names, line))
+    text = "\n".join(x for line in re.sub("[-=]>|≈", "=", text).splitlines() for x in statements(answers.names, line))
     lines = _lines(_R_COUNT.sub("", text) if re.match(r"\s*\[1\] +\S+ +\S", text) else text)
     for k in list(takewhile(lambda k: _is_title(answers.names, lines[k]), list(lines)[:-1][:MAX_TITLE_ROWS])):
         bare = part if (part := ALIASES.get(heading(lines.pop(k)))) in ("policy", "bias") else bare
@@ -123,7 +109,7 @@ def _is_title(names: TypedNames, line: str) -> bool:
     """Is it a heading, or some words that begin with no state, action or figure?"""
     words = _WORD.findall(line.replace("=", " "))
     is_prose = len(words) > 1 and words[0].isalpha() and not any(map(parse_figure, words[:2])) and "," not in line
-    if not (is_prose or (len(words) == 1 and ALIASES.get(heading(line)) in PARTS)):
+    if not (is_prose or (len(words) == 1 and ALIASES.get(heading(line)) in PARTS)) or is_entry(names, line):
         return False
     starts, actions = [" ".join(words[:k]) for k in range(1, 5)], set(map(folded_name, names.columns))
     return all(names.typed_state(start) is None and folded_name(start) not in actions for start in starts)
@@ -133,7 +119,7 @@ def _add_named(answers: Answers, lines: Mapping[int, str], bare: str) -> bool:
     """Read lines of a state and its value, its action or both, if that is what they are."""
     names, n = answers.names, len(answers.mdp.states)
     for delimiter in "\t;=,| " if 0 < len(lines) <= n else "":
-        rows = [cut_line(line, delimiter) for line in lines.values()]
+        rows = [_SIDES.split(x, 1) if delimiter == "=" else cut_line(x, delimiter) for x in lines.values()]
         by_state = {s: cells for name, *cells in rows if (s := names.typed_state(name)) is not None}
         if len(by_state) == len(rows) and any(by_state.values()):
             break
@@ -165,7 +151,10 @@ def _add_unnamed(answers: Answers, lines: Sequence[str], bare: str) -> None:
     n = len(answers.mdp.states)
     rows = [_WORD.findall(_WRAPPERS.sub(" ", line)) for line in lines]
     words = [word for row in rows for word in row]
-    if _are_value_action_lines(answers, rows):
+    if named := labelled(answers.names, lines, bare):
+        are_actions = answers.reads_as_policy({label.state: cell for label, cell in named})
+        answers.add("policy" if are_actions else bare, lines)
+    elif _are_value_action_lines(answers, rows):
         answers.add("values", words[::2])
         answers.add("policy", words[1::2])
         answers.may_repeat_policy = True
@@ -174,7 +163,8 @@ def _add_unnamed(answers: Answers, lines: Sequence[str], bare: str) -> None:
         answers.add("policy", words[n:])
     else:  # a cell may itself hold commas or spaces
         cuts = [re.split(mark, "\n".join(lines).strip("[]()")) for mark in (r"[;\t\n]", r",\s|\n", r"\s+")]
-        _add_one_part(answers, next(filter(answers.is_one_for_each, [words, lines, *cuts]), words), bare)
+        cells = next(filter(answers.is_one_for_each, [words, lines, *cuts]), words)
+        _add_one_part(answers, cells, bare, is_cut=cells != lines)
         is_column = bare != "policy" and len(lines) > 1 and all(map(str.isdecimal, lines))
         if is_column and answers.reads_as_policy(lines, numbers=True, every=True):
             answers.notes.append("The numbers were read as values. For a policy, give it as policy= (--action).")
@@ -187,8 +177,9 @@ def _are_value_action_lines(answers: Answers, rows: Sequence[list[str]]) -> bool
     return len(rows) != 2 or "." in rows[1][0] or not answers.reads_as_policy(rows[1], numbers=True, every=True)
 
 
-def _add_one_part(answers: Answers, cells: Sequence[str], bare: str) -> None:
+def _add_one_part(answers: Answers, cells: Sequence[str], bare: str, *, is_cut: bool) -> None:
     part = "policy" if answers.reads_as_policy(cells) else bare
     if part != "policy" and cells and all(x.fault for x in read_figures(cells[:3])):
         raise InvalidArgument(f"{quoted(cells[0])} is neither a number nor the heading 'state'.", SHAPE)
+    refuse_miscut(cells if is_cut and part != "policy" else ())
     answers.add(part, cells)

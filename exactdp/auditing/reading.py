@@ -10,8 +10,9 @@ from typing import Any
 from exactdp.auditing.answers import Answers
 from exactdp.auditing.figures import parse_figure
 from exactdp.auditing.layouts import drawn_map
-from exactdp.auditing.names import ALIASES, PARTS
+from exactdp.auditing.names import ALIASES, PARTS, TypedNames
 from exactdp.auditing.printouts import add_labelled_lines, add_printout
+from exactdp.auditing.statements import statements
 from exactdp.auditing.tables import SHAPE, add_table, find_answer_table, pass_over, stage_number
 from exactdp.errors import ExactDPError, InvalidArgument, error_context, quoted
 from exactdp.formats.dataframes import column_cells, frame_columns
@@ -107,7 +108,7 @@ def _read(mdp: MDP, cells: Cells, parse: Callable[[str], Any] | None, bare: str,
         elif table := find_answer_table(answers.names, cells):
             add_table(answers, table)
         elif _YAML_LINE.search(text):
-            _add_document(answers, parse_yaml(text), bare)
+            _add_document(answers, parse_yaml(_one_to_a_line(answers.names, text)), bare)
         else:
             add_printout(answers, text, bare)
     return answers
@@ -119,6 +120,12 @@ def _unadorned(text: str) -> str:
         rows = re.sub(r"\\(?:hline|(?:top|mid|bottom)rule)", "", table[1]).split("\\\\")
         return "\n".join("\t".join(map(str.strip, row.split("&"))) for row in rows)
     return re.sub(r"Fraction\((-?[0-9]+), ([0-9]+)\)", r"\1/\2", _TRIMMINGS.sub("", text))
+
+
+def _one_to_a_line(names: TypedNames, text: str) -> str:
+    """``H: 1, L: 2`` is no YAML until it is cut."""
+    lines = text.split("\n")
+    return "\n".join(x for line in lines for x in ([line] if re.search("[{[]", line) else statements(names, line)))
 
 
 def _json_or_yaml(text: str) -> Any:

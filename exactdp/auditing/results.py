@@ -16,6 +16,7 @@ from exactdp.auditing.precision import Precision, Tolerance, Verdict, described,
 from exactdp.auditing.reading import load_policy, names_a_file
 from exactdp.auditing.report import Entry, Findings, Judged, Report
 from exactdp.auditing.result_files import depth, load_parts, offered, part_like, parts_of
+from exactdp.auditing.statements import by_own_names
 from exactdp.document.figures import Figures
 from exactdp.errors import InvalidArgument, UnknownName, error_context, quoted, suggestion
 from exactdp.model import MDP
@@ -52,7 +53,8 @@ def _matched(given: Any, exact: Any) -> Iterator[tuple[Key, Any]]:
     if not isinstance(exact, Mapping):
         yield from [((), given)] * (given is not None)
         return
-    if not is_listing(given := by_label(given, exact)) and depth(exact) == 1 and len(set(exact.values())) == 1:
+    given = by_own_names(by_label(given, exact), lambda name: name in map(str, exact))
+    if not is_listing(given) and depth(exact) == 1 and len(set(exact.values())) == 1:
         given = {next(iter(exact)): given}  # one figure may stand for all, as a gain does
     if not is_listing(given):
         raise InvalidArgument(

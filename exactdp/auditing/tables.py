@@ -62,8 +62,8 @@ def find_answer_table(names: TypedNames, cells: Cells) -> Table | None:
         return any(row) and all(part in PARTS or not cell for cell, part in zip(row, found)) and is_words(row)
 
     def names_entries(row: list[str]) -> bool:
-        """Its cells after the first are states, or labels."""
-        cells = list(filter(None, with_whole_labels(row)[1:]))
+        """Its cells after the first are states, or labels. But ``A: B`` is an entry, whose action is to go to B."""
+        cells = [] if row[0][-1:] == ":" and row[0][:-1] in names else list(filter(None, with_whole_labels(row)[1:]))
         are_named = all(names.find_state(x) is not None and not parse_figure(x) for x in cells)
         return bool(cells) and ((are_named and len(set(cells)) == len(cells)) or all(map(names.is_label, cells)))
 

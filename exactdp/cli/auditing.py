@@ -1,6 +1,5 @@
 """``exactdp audit``."""
 
-import re
 import sys
 from typing import Annotated, Any
 
@@ -15,11 +14,11 @@ from exactdp.errors import error_context
 from exactdp.model import MDP
 
 
-def _figures(mdp: MDP, flag: str, texts: Texts) -> Any:
-    """A list alone stays one, since its order may be that of the states' numbers. V(H)=1 is H=1."""
-    if texts and len(texts) == 1 and "=" not in texts[0] and texts[0].count(",") + 1 == len(mdp.states) > 1:
+def _figures(mdp: MDP, flag: str, texts: list[str]) -> Any:
+    """A list alone stays one, since its order may be that of the states' numbers."""
+    if len(texts) == 1 and "=" not in texts[0] and texts[0].count(",") + 1 == len(mdp.states) > 1:
         return texts[0].split(",")
-    return inputs.values(mdp, flag, texts and [re.sub(r"(^|,\s*)[Vh]\*?\(([^=]*)\)\s*=", r"\1\2=", x) for x in texts])
+    return inputs.values(mdp, flag, texts)
 
 
 def audit(
@@ -59,10 +58,10 @@ def audit(
     report = auditing.audit(
         mdp,
         piped if answers == "-" else answers,
-        values=_figures(mdp, "--value", value),
-        bias=_figures(mdp, "--bias", bias),
-        q_values=inputs.by_action(mdp, "--q-value", q_value) or None,
-        policy=inputs.policy(mdp, "--action", action),
+        values=_figures(mdp, "--value", inputs.as_typed(mdp, value, "values", "gain")),
+        bias=_figures(mdp, "--bias", inputs.as_typed(mdp, bias, "bias", "values")),
+        q_values=inputs.by_action(mdp, "--q-value", inputs.as_typed(mdp, q_value, "q_values")) or None,
+        policy=inputs.policy(mdp, "--action", inputs.as_typed(mdp, action, "policy")),
         **judging,
     )
     conclude(report, output)

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -25,7 +26,7 @@ def taken_apart(texts: Iterable[str], is_known: Callable[[str], bool]) -> Iterat
     for text in texts:
         parts = re.findall(r"(?:^|,)([^=]+=[^,=]+)", text)
         several = len(parts) > 1 and ",".join(parts) == text and "=" not in _split(text, "=", is_known)[0]
-        yield from parts if several else [text]
+        yield from map(str.strip, parts) if several else [text]
 
 
 def assignments(
@@ -69,6 +70,31 @@ def by_action(mdp: MDP, flag: str, texts: Iterable[str] | None) -> dict[State, d
             mdp.numbered.action_index(mdp.numbered.index(state), action)
         table.setdefault(state, {})[action] = value
     return table
+
+
+def _is_known(mdp: MDP, key: str) -> bool:
+    return key in mdp.numbered.positions or _is_pair(mdp, key)
+
+
+def as_typed(mdp: MDP, texts: Iterable[str] | None, *parts: str) -> list[str]:
+    """An answer's options, with whatever is typed like ``V(L) ≈ 3; H: 4`` rewritten as L=3 and H=4."""
+    from exactdp.auditing.names import TypedNames
+    from exactdp.auditing.statements import as_assignments
+
+    names = TypedNames(mdp)
+
+    def is_known(key: str) -> bool:
+        """It may also be STATE,ACTION,NEXT or PART:NAME."""
+        return _is_known(mdp, key) or _is_pair(mdp, key.rpartition(",")[0]) or bool(re.match(r"\w+:[^\s=]+$", key))
+
+    def is_plain(text: str) -> bool:
+        pairs = [_split(x, "=", is_known) if "=" in x else ("", "") for x in taken_apart([text], is_known)]
+        return all(is_known(key) and (cell in names.columns or not re.search("[=:]", cell)) for key, cell in pairs)
+
+    def stays(text: str) -> bool:
+        return is_plain(text) or text in names.columns or _THEN in text or os.path.exists(text)
+
+    return [x for text in texts or () for x in ([text] if stays(text) else as_assignments(names, text, parts))]
 
 
 def listing(mdp: MDP, texts: Iterable[str]) -> list[str]:
@@ -149,11 +175,7 @@ def policy(mdp: MDP, flag: str, texts: Sequence[str] | None) -> dict[State, Any]
 def _one_policy(mdp: MDP, flag: str, texts: Sequence[str]) -> dict[State, Any]:
     """STATE=ACTION and STATE,ACTION=CHANCE, over any policy that is given as a whole."""
     found: dict[State, Any] = {}
-    actions, chances = [], []
-
-    def is_known(key: str) -> bool:
-        return key in mdp.numbered.positions or _is_pair(mdp, key)
-
+    actions, chances, is_known = [], [], partial(_is_known, mdp)
     for text in taken_apart(texts, is_known):
         if "=" not in text or os.path.isfile(text):
             found |= _whole_policy(mdp, flag, text)

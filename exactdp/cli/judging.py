@@ -80,7 +80,8 @@ class AuditOptions(NamedTuple):
         files = [text for text in self.audit if os.path.isfile(text)]
         options.at_most_one(**{f"audit {path}": True for path in files})
         with error_context("--audit"):
-            items = inputs.taken_apart((x for x in self.audit if x not in files), Names(result.mdp).__contains__)
+            texts = inputs.as_typed(result.mdp, (x for x in self.audit if x not in files), "values", "policy")
+            items = inputs.taken_apart(texts, Names(result.mdp).__contains__)
             parts = read_assignments(result.mdp, result.figures(), items)
         conclude(audit_result(result, Path(files[0]) if files else None, parts | precision), output)
 

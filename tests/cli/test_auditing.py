@@ -109,3 +109,27 @@ def test_fuzz_passes_a_right_solver(run):
 def test_a_policys_loss_has_its_decimal(run):
     # Idling for ever in L earns 10, against 1125/34.
     assert "loses 785/34 (about 23.0882)." in run("audit robot --action L=Idle").out
+
+
+@pytest.mark.parametrize(
+    ("command", "form", "low", "high"),
+    [
+        *[
+            ("audit robot --value", form, "33.09", "36.76")
+            for form in ["L: {}, H: {}", "L={}; H={}", "L={} H={}", "V(L) ≈ {} and V(H) ≈ {}", "[L: {}, H: {}]"]
+        ],
+        ("audit robot --value", "L={}, H={}", "33,09", "36,76"),
+        ("audit robot --value", "L={}, H={}", "1125/34=33.09", "625/17=36.76"),
+        ("audit robot --q-value", "Q(L, Recharge)={}; Q(H, Deliver)={}", "33.09", "36.76"),
+        ("audit robot --action", "L: {}, H: {}", "Recharge", "Deliver"),
+        ("chain robot --audit", "L: {}, H: {}", "2/7", "5/7"),
+        ("chain robot --audit", "L={}, H={}", "2/7", "5/7"),
+    ],
+)
+def test_typed_names_count_and_not_their_order(run, command, form, low, high):
+    assert [run(command, form.format(*pair)).status for pair in ((low, high), (high, low))] == [0, 1]
+
+
+@pytest.mark.parametrize("typed", ["low: 33.09, high: 36.76", "low: 33.09", "L 33,09", "H=36.76, low=33.09"])
+def test_a_name_that_is_not_understood_is_never_passed_over(run, typed):
+    assert run("audit robot --value", typed).status == 2

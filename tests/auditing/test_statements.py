@@ -1,0 +1,92 @@
+"""Entries that name themselves are judged under those names, in whatever order they come."""
+
+import pytest
+
+from exactdp import MDP, audit, distribution, grade
+from exactdp.auditing import parse_answers
+from exactdp.errors import InvalidArgument, UnknownName
+
+# Always delivering when high and recharging when low is worth 625/17 and 1125/34.
+ROBOT = MDP(
+    {
+        "H": {"Deliver": (5, {"H": 0.6, "L": 0.4}), "Idle": (1, {"H": 1})},
+        "L": {"Deliver": (1.7, {"L": 0.7, "H": 0.3}), "Idle": (1, {"L": 1}), "Recharge": (0, {"H": 1})},
+    },
+    discount=0.9,
+)
+
+
+def loops(states):
+    """Each state stays put, so at discount 1/2 they are worth 2.5, 4.5 and 6.5."""
+    return MDP({s: {"stay": (k + 1.25, {s: 1})} for k, s in enumerate(states)}, discount=0.5)
+
+
+@pytest.mark.parametrize(
+    "states",
+    [
+        ["low", "mid", "high"],
+        [2, 0, 1],
+        [(0, 0), (0, 1), (1, 0)],
+        ["x=0", "x=1", "x=2"],
+        ["in stock", "no stock", "stock"],
+    ],
+)
+@pytest.mark.parametrize("form", ["{}={}", "{}: {}", "{} ≈ {}", "{} -> {}", "V({}) = {}"])
+@pytest.mark.parametrize("gap", [", ", "; ", " and ", "\n"])
+def test_names_count_and_not_the_order(states, form, gap):
+    mdp = loops(states)
+    for figures, right in (["6.5", "2.5", "4.5"], 3), (["2.5", "4.5", "6.5"], 0):
+        cells = [form.format(states[k], x) for k, x in zip([2, 0, 1], figures)]
+        for answer in parse_answers(mdp, gap.join(cells)), cells:
+            verdicts = [entry.verdict for entry in audit(mdp, answer, effort=0).entries]
+            assert sorted(verdicts) == ["right"] * right + ["wrong"] * (3 - right)
+
+
+@pytest.mark.parametrize(
+    "text", ["[L=33.09, H=36.76]", "(V(L)=33.09, V(H)=36.76)", "V = (L=33.09, H=36.76)", "33.09 (L)\n36.76 (H)"]
+)
+def test_brackets_and_names_that_come_last(text):
+    report = audit(ROBOT, parse_answers(ROBOT, text))
+    assert [entry.verdict for entry in report.entries] == ["right", "right"]
+
+
+def test_lists_of_actions_q_values_and_shares():
+    assert audit(ROBOT, policy=["L: Recharge", "H: Deliver"]).ok
+    assert audit(ROBOT, q_values={"H": ["Idle: 34.09", "Deliver: 36.76"]}).ok
+    shares = distribution(ROBOT, {"H": "Deliver", "L": "Recharge"})
+    assert [audit(shares, x).ok for x in (["L: 2/7", "H: 5/7"], ["L: 5/7", "H: 2/7"])] == [True, False]
+
+
+def test_an_action_with_a_sign_or_a_states_name_is_an_action():
+    orders = MDP({s: {"buy=1": (s, {s: 1}), "sell=1": (1 - s, {s: 1})} for s in (0, 1)}, discount=0.5)
+    assert audit(orders, policy=["sell=1", "buy=1"]).ok
+    roads = MDP({s: {t: (int(t == "B"), {t: 1}) for t in "AB"} for s in "AB"}, discount=0.5)
+    assert [entry.verdict for entry in audit(roads, parse_answers(roads, "A: B\nB: A")).entries] == ["right", "wrong"]
+
+
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [
+        (["low: 33.09", "high: 36.76"], "no state 'low'"),
+        (["L: 33.09", "36.76"], "'36.76' has no name"),
+        (["L: 33.09", "V(L) = 36.76"], "given twice"),
+        ({"H": "V(H) = 36.76, V(L) = 33.09"}, "more than one entry"),
+        ({"H": "36.76, γ = 0.9"}, "more than one entry"),
+    ],
+)
+def test_what_is_in_doubt_gets_no_verdict(values, message):
+    with pytest.raises((InvalidArgument, UnknownName), match=message):
+        audit(ROBOT, values=values)
+
+
+def test_pieces_that_only_happen_to_be_one_for_each_state_get_no_verdict():
+    mdp = loops("ABC")
+    with pytest.raises(InvalidArgument, match="'C' is not a number"):
+        parse_answers(mdp, "6.5 C 2.5")
+
+
+def test_a_box_that_holds_several_entries_is_marked_by_its_own():
+    both, working = "V(H) = 36.76, V(L) = 33.09", "Q(H, Deliver) = 36.76, Q(H, Idle) = 34.09, V(H) = 36.76"
+    sheet = [{"name": "Ada", "V(H)": both, "V(L)": both}, {"name": "Bo", "V(H)": working, "V(L)": "V(L)=3; V(H)=33.09"}]
+    marks = grade(ROBOT, sheet)
+    assert [marks[0].right, marks[1].right] == [2, 1]
