@@ -106,7 +106,7 @@ class TypedNames(Names):
         """The entry that a heading such as ``V(H)``, ``V_2(H)``, ``Q(L, Idle)`` or ``Action L`` names, if any."""
         if len(text) > MAX_LABEL:
             return None
-        text = _UPRIGHT.sub(r"\1", normalize("NFKC", text)).strip(" $").replace("\\", "")
+        text = _UPRIGHT.sub(r"\1", normalize("NFKC", text)).strip(" $*`").replace("\\", "")
         if ALIASES.get(heading(text)) == "gain":
             return Label("gain", None, None)
         if (match := _BRACKETED.fullmatch(text)) and (symbol := symbol_of(match[1])):

@@ -61,7 +61,8 @@ def add_labelled_lines(answers: Answers, text: str) -> bool:
     if any(map(names.is_label, re.split("[,;\t]", pairs[first][1]))):  # it is a header of labels
         return False
     labels = [names.label(name) for name, _ in pairs]
-    for line in islice((line for line, label in zip(lines[first:], labels[first:]) if not label), 5):
+    unread = (x for k, x in enumerate(lines) if not labels[k] and (k > first or is_entry(names, x)))
+    for line in islice(unread, 5):
         answers.notes.append(f"The line {quoted(line)} names no entry, and was not compared.")
     cells = [x for label, (_, cell) in zip(labels, pairs) if label for x in _cells(names, label, cell)]
     _refuse_contradictions(cells)
@@ -86,10 +87,23 @@ def add_printout(answers: Answers, text: str, bare: str) -> None:
         text = text.replace("→", "=")
     text = "\n".join(x for line in re.sub("[-=]>|≈", "=", text).splitlines() for x in statements(answers.names, line))
     lines = _lines(_R_COUNT.sub("", text) if re.match(r"\s*\[1\] +\S+ +\S", text) else text)
-    for k in list(takewhile(lambda k: _is_title(answers.names, lines[k]), list(lines)[:-1][:MAX_TITLE_ROWS])):
-        bare = part if (part := ALIASES.get(heading(lines.pop(k)))) in ("policy", "bias") else bare
+    above = list(takewhile(lambda k: _is_title(answers.names, lines[k]), list(lines)[:-1][:MAX_TITLE_ROWS]))
+    for title in (titles := list(map(lines.pop, above))):
+        bare = part if (part := ALIASES.get(heading(title))) in ("policy", "bias") else bare
     if not _add_named(answers, lines, bare):
         _add_unnamed(answers, list(lines.values()), bare)
+    for title in titles:
+        _mind_title(answers, title)
+
+
+def _mind_title(answers: Answers, title: str) -> None:
+    """One that names states may give the order of the entries, or be an entry itself."""
+    words = _WORD.findall(title.replace(":", " "))
+    states = [s for word in words if not word.isdecimal() and (s := answers.names.find_state(word)) is not None]
+    if answers.is_unnamed and states != sorted(states):
+        raise InvalidArgument(f"{quoted(title)} has the states in another order than the model.", "Name each entry.")
+    if states and any(map(parse_figure, words)):
+        answers.notes.append(f"The line {quoted(title)} was taken for a title, and was not compared.")
 
 
 def _add_variable(answers: Answers, name: str, printed: str, bare: str) -> None:
@@ -133,6 +147,7 @@ def _add_named(answers: Answers, lines: Mapping[int, str], bare: str) -> bool:
             answers.notes.append("The two lines were read as values and a policy. If they are a table, add a header.")
             return False
     columns = {part: list(map(delimiter.join, cells)) for part, cells in _parts(answers, by_state, bare).items()}
+    refuse_miscut(columns.get("values", ()) if len(rows) == 1 else ())  # it may run on into other states
     add_sheet(answers, Sheet({"state": [row[0] for row in rows], **columns}, list(lines), delimiter))
     return True
 
@@ -154,11 +169,14 @@ def _add_unnamed(answers: Answers, lines: Sequence[str], bare: str) -> None:
     if named := labelled(answers.names, lines, bare):
         are_actions = answers.reads_as_policy({label.state: cell for label, cell in named})
         answers.add("policy" if are_actions else bare, lines)
+    elif state := _bracketed_state(answers.names, lines):
+        raise InvalidArgument(f"{quoted(state)} is a state, among entries without names.", "Write STATE = VALUE.")
     elif _are_value_action_lines(answers, rows):
         answers.add("values", words[::2])
         answers.add("policy", words[1::2])
         answers.may_repeat_policy = True
     elif len(words) == 2 * n and answers.reads_as_policy(words[n:], numbers=True):
+        refuse_miscut(words[:n])
         answers.add("values", words[:n])
         answers.add("policy", words[n:])
     else:  # a cell may itself hold commas or spaces
@@ -168,6 +186,12 @@ def _add_unnamed(answers: Answers, lines: Sequence[str], bare: str) -> None:
         is_column = bare != "policy" and len(lines) > 1 and all(map(str.isdecimal, lines))
         if is_column and answers.reads_as_policy(lines, numbers=True, every=True):
             answers.notes.append("The numbers were read as values. For a policy, give it as policy= (--action).")
+
+
+def _bracketed_state(names: TypedNames, lines: Sequence[str]) -> str | None:
+    """A state such as (0, 1) beside a decimal. Without its brackets, it would pass for two more figures."""
+    pairs = (x for line in lines if "." in line for x in re.findall(r"\([^().]{1,80}\)", line))
+    return next((x for x in pairs if x in names and x not in map(str, names.columns)), None)
 
 
 def _are_value_action_lines(answers: Answers, rows: Sequence[list[str]]) -> bool:

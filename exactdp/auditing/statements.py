@@ -8,13 +8,13 @@ from itertools import accumulate, islice, pairwise
 from typing import Any
 
 from exactdp.auditing.cells import MAX_TYPED
-from exactdp.auditing.figures import BLANKS, parse_figure, read_figures
+from exactdp.auditing.figures import BLANKS, parse_figure, read_figure, read_figures
 from exactdp.auditing.names import MAX_LABEL, Label, TypedNames, symbol_of
 from exactdp.errors import InvalidArgument, quoted
 
 _SIGN = re.compile("[-=]>|[=≈:~]")
 _GAP = re.compile(r"(?:[,;\s]|\. |\band |\\q?quad|\\[,; ]){1,20}")
-_WORDS = re.compile(r"""["'$\\]*[^\W\d][\w "'$\\*^{}]*(?:[(\[].*[)\]])?""")  # a name, and no arithmetic
+_BULLET = re.compile(r"^(?:\(?[a-z]\) |\(?[0-9]{1,3}[.)] ?(?=[^\W\d][^=≈:]*[=≈:])|[*•] (?=[^=≈:]*[=≈:]))")
 _NAME_LAST = re.compile(r"\s*([-−]?[0-9][0-9.,/%]*) (?:\((.+)\)|(?:in|for|at) (.+)|([^\W\d].*))")
 
 
@@ -40,7 +40,7 @@ def _ends_an_entry(names: TypedNames, text: str, gap: str) -> bool:
 
 def statements(names: TypedNames, line: str) -> Iterator[str]:
     """A line may hold several. Each begins with the longest name that stands before its sign."""
-    line = re.sub(r"^\(?[a-z]\) ", "", line).replace("\\approx", "≈")
+    line = _BULLET.sub("", line).replace("\\approx", "≈")
     line = _unwrapped(line) if _SIGN.search(line) and line not in names else line
     start = 0
     for before, sign in pairwise(_SIGN.finditer(line)):
@@ -71,8 +71,10 @@ def _named(cell: str, is_known: Callable[[str], bool]) -> tuple[str, str]:
     """What a cell calls itself, which may be nothing, and the rest of it. A state after a figure is no unit."""
     cuts = [(cell[: x.start()].strip(), cell[x.end() :].strip()) for x in islice(_SIGN.finditer(cell), MAX_LABEL)]
     after = [(x[x.lastindex or 0], x[1])] if (x := _NAME_LAST.fullmatch(cell)) else []
-    unknown = cuts[0] if cuts and _WORDS.fullmatch(cuts[0][0]) else ("", cell)
-    return next((pair for pair in [*reversed(cuts), *after] if is_known(pair[0])), unknown)
+    if known := next((pair for pair in [*reversed(cuts), *after] if is_known(pair[0])), None):
+        return known
+    is_name = cuts and not re.match(r"[-−(]*[0-9]", cuts[0][0]) and read_figure(cuts[0][0]).fault  # and no working
+    return cuts[0] if is_name else ("", cell)
 
 
 def is_entry(names: TypedNames, text: str) -> bool:

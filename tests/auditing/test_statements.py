@@ -43,9 +43,18 @@ def test_names_count_and_not_the_order(states, form, gap):
 
 
 @pytest.mark.parametrize(
-    "text", ["[L=33.09, H=36.76]", "(V(L)=33.09, V(H)=36.76)", "V = (L=33.09, H=36.76)", "33.09 (L)\n36.76 (H)"]
+    "text",
+    [
+        "[L=33.09, H=36.76]",
+        "(V(L)=33.09, V(H)=36.76)",
+        "V = (L=33.09, H=36.76)",
+        "33.09 (L)\n36.76 (H)",
+        "1. V(L) = 33.09\n2. V(H) = 36.76",
+        "**V(L)** = 33.09\n**V(H)** = 36.76",
+        "* L: 33.09\n* H: 36.76",
+    ],
 )
-def test_brackets_and_names_that_come_last(text):
+def test_brackets_bullets_and_names_that_come_last(text):
     report = audit(ROBOT, parse_answers(ROBOT, text))
     assert [entry.verdict for entry in report.entries] == ["right", "right"]
 
@@ -79,10 +88,17 @@ def test_what_is_in_doubt_gets_no_verdict(values, message):
         audit(ROBOT, values=values)
 
 
-def test_pieces_that_only_happen_to_be_one_for_each_state_get_no_verdict():
-    mdp = loops("ABC")
-    with pytest.raises(InvalidArgument, match="'C' is not a number"):
-        parse_answers(mdp, "6.5 C 2.5")
+@pytest.mark.parametrize(
+    ("states", "text", "message"),
+    [
+        ("ABC", "6.5 C 2.5", "'C' is not a number"),
+        ([0, 1, 2], "1 stay,2 stay,0 stay", "'stay,2 stay,0' is not a number"),
+        ([(0, 0), (0, 1), (1, 0)], "4.5 (0, 1) ;", "is a state"),
+    ],
+)
+def test_pieces_that_only_happen_to_be_one_for_each_state_get_no_verdict(states, text, message):
+    with pytest.raises(InvalidArgument, match=message):
+        parse_answers(loops(states), text)
 
 
 def test_a_box_that_holds_several_entries_is_marked_by_its_own():
@@ -90,3 +106,16 @@ def test_a_box_that_holds_several_entries_is_marked_by_its_own():
     sheet = [{"name": "Ada", "V(H)": both, "V(L)": both}, {"name": "Bo", "V(H)": working, "V(L)": "V(L)=3; V(H)=33.09"}]
     marks = grade(ROBOT, sheet)
     assert [marks[0].right, marks[1].right] == [2, 1]
+
+
+def test_working_is_no_name():
+    assert audit(ROBOT, values=[r"\frac{625}{17} = 36.76", r"\frac{1125}{34} = 33.09"]).ok
+    assert audit(ROBOT, values=["5 + 0.9(35.29) = 36.76", "0.9 V(H) = 33.09"]).ok
+
+
+def test_a_title_that_names_states_is_not_passed_over_in_silence():
+    assert audit(ROBOT, parse_answers(ROBOT, "Values for H and L\n36.76\n33.09")).ok
+    with pytest.raises(InvalidArgument, match="another order"):
+        parse_answers(ROBOT, "Values for L and H\n33.09\n36.76")
+    for text in "H = 99\nV(L) = 33.09", "Value of H is 99\nL 33.09":
+        assert "99' " in parse_answers(ROBOT, text).notes[0]
