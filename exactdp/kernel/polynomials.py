@@ -23,8 +23,6 @@ def padded(p: Polynomial, length: int) -> Polynomial:
 
 def plus(p: Polynomial, q: Polynomial) -> Polynomial:
     """p + q."""
-    if len(p) == 0 or len(q) == 0:
-        return [*p, *q]
     return [a + b for a, b in zip(padded(p, len(q)), padded(q, len(p)))]
 
 

@@ -44,10 +44,7 @@ theorem valueAt_plus : valueAt (plus p q) t = valueAt p t + valueAt q t := by
   have same (p : List Rat) (n : Nat) : valueAt (padded p n) t = valueAt p t := by
     rw [padded_eq, valueAt_zeros fun _ => List.eq_of_mem_replicate]
   simp only [form_one, Rat.one_mul, same] at this
-  unfold plus
-  split
-  · cases p <;> cases q <;> simp_all [valueAt, Rat.add_zero, Rat.zero_add] <;> omega
-  · exact this
+  exact this
 
 theorem valueAt_scaled : valueAt (q.map (c * ·)) t = c * valueAt q t := by
   induction q <;> simp [valueAt, *] <;> grind
