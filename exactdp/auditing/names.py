@@ -32,6 +32,7 @@ _ARROWS = {
     for sign in way.split()
 }
 _NUMBERED = re.compile(r"(\D*)([0-9]{1,9})")
+_VARIABLE = re.compile(r"\b\w+=")
 _SYMBOL = re.compile(r"(.*?)[\s*^{}π]*?(?:_?\{?([0-9]{1,9})\}?)?[\s*^]*")
 _UPRIGHT = re.compile(r"\\(?:text|math)\w*\{([^{}]*)\}")
 _BRACKETED = re.compile(r"([^(\[]{1,40})[(\[](.*)[)\]]\s*[:=?]?")
@@ -67,6 +68,14 @@ class TypedNames(Names):
     def hold_signs(self) -> bool:
         """Has any state a name like x=1?"""
         return any(re.search("[=:]", str(state)) for state in self.mdp.states)
+
+    @cached_property
+    def _variables(self) -> set[str]:
+        return set(_VARIABLE.findall(" ".join(map(str, [*self.mdp.states, *self.columns]))))
+
+    def assigns(self, text: str) -> bool:
+        """Does it hold what may be a name like order=1, whose end would pass for a figure?"""
+        return any(variable in self._variables for variable in _VARIABLE.findall(text))
 
     def typed_state(self, text: str) -> int | None:
         """A state's number, or None."""

@@ -1,13 +1,13 @@
 """An answer as lines with no header: what a solver prints, or what somebody jots down."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import islice, takewhile
 
 from exactdp.auditing.answers import Answers
 from exactdp.auditing.figures import Figure, parse_figure, read_figures
 from exactdp.auditing.names import ALIASES, PARTS, Label, TypedNames, folded_name
-from exactdp.auditing.statements import is_entry, labelled, refuse_miscut, statements
+from exactdp.auditing.statements import is_entry, labelled, refuse_dashes, refuse_miscut, statements
 from exactdp.auditing.tables import SHAPE, add_sheet, pass_over
 from exactdp.errors import InvalidArgument, quoted
 from exactdp.formats.sheets import MAX_TITLE_ROWS, Sheet, cut_line
@@ -20,6 +20,7 @@ _ASSIGNED = re.compile(r"([\w*]{1,30}) ?= ?([(\[].*[)\]]);?")  # V = [1, 2]
 _VECTORS = ("values", "gain", "bias", "policy")
 _R_COUNT = re.compile(r"^ *\[[0-9]+\] ", re.MULTILINE)
 _LABELLED = re.compile(r"([^=≈:;\t]{,300}?[)\]]|[^=≈:;\t,]{1,300})\s*[=≈:;\t,](.*)")
+_SPACED = re.compile(r"([^\s=≈:;,(]{1,40}\([^()]{1,300}\)) +([^\s≈:;,(=][^()]*)")  # V(H) 36.76
 _SIDES = re.compile(" {,9}= {,9}")
 _WITH_ACTION = re.compile(r"(.{,300}[0-9])[\s,;]{1,9}\(?(?:\w+: ?)?([^\W\d]\w*)\)?")
 
@@ -34,6 +35,11 @@ def _cells(names: TypedNames, label: Label, cell: str) -> list[tuple[Label, str]
     if both and len(both[2]) > 1 and names.find_action(label.state or 0, both[2]) is not None:
         return [(label, both[1]), (label._replace(part="policy"), both[2])]
     return [(label, cell)]
+
+
+def _label_and_cell(line: str) -> tuple[str, str]:
+    match = _SPACED.fullmatch(line) or _LABELLED.fullmatch(line)
+    return (match[1].strip('"'), match[2].strip(' "')) if match else ("", "")
 
 
 def _is_marked(name: str, line: str) -> bool:
@@ -54,12 +60,13 @@ def add_labelled_lines(answers: Answers, text: str) -> bool:
     """Read lines such as ``V(H) = 36.76``, if that is what the text holds. Those above the first are titles."""
     names = answers.names
     lines = [entry for line in _lines(text).values() for entry in statements(names, line)]
-    pairs = [(x[1].strip('"'), x[2].strip(' "')) if (x := _LABELLED.fullmatch(line)) else ("", "") for line in lines]
+    pairs = list(map(_label_and_cell, lines))
     first = next((k for k, line in enumerate(lines[:MAX_TITLE_ROWS]) if _is_marked(pairs[k][0], line)), None)
     if first is None or pairs[first][0] in names or not names.label(pairs[first][0]):
         return False
     if any(map(names.is_label, re.split("[,;\t]", pairs[first][1]))):  # it is a header of labels
         return False
+    refuse_dashes(names, lines)
     labels = [names.label(name) for name, _ in pairs]
     unread = (x for k, x in enumerate(lines) if not labels[k] and (k > first or is_entry(names, x)))
     for line in islice(unread, 5):
@@ -90,7 +97,8 @@ def add_printout(answers: Answers, text: str, bare: str) -> None:
     above = list(takewhile(lambda k: _is_title(answers.names, lines[k]), list(lines)[:-1][:MAX_TITLE_ROWS]))
     for title in (titles := list(map(lines.pop, above))):
         bare = part if (part := ALIASES.get(heading(title))) in ("policy", "bias") else bare
-    if not _add_named(answers, lines, bare):
+    refuse_dashes(answers.names, lines.values())
+    if not _add_named(answers, _pairs(answers, lines.values()) or lines, bare):
         _add_unnamed(answers, list(lines.values()), bare)
     for title in titles:
         _mind_title(answers, title)
@@ -148,8 +156,35 @@ def _add_named(answers: Answers, lines: Mapping[int, str], bare: str) -> bool:
             return False
     columns = {part: list(map(delimiter.join, cells)) for part, cells in _parts(answers, by_state, bare).items()}
     refuse_miscut(columns.get("values", ()) if len(rows) == 1 else ())  # it may run on into other states
+    _refuse_names(names, columns.get("values", ()))
     add_sheet(answers, Sheet({"state": [row[0] for row in rows], **columns}, list(lines), delimiter))
     return True
+
+
+def _pairs(answers: Answers, lines: Collection[str]) -> dict[int, str]:
+    """A line for each state, where half the words are the states: (0, go), (1, stay), or a row above their entries."""
+    text, n = " ".join(lines), len(answers.mdp.states)
+    if n < 2 or (len(lines) >= n and "(" not in text) or len(words := _WORD.findall(text)) != 2 * n:
+        return {}
+    halves, evens, odds = (words[:n], words[n:]), words[::2], words[1::2]
+    are_rows = n > 2 and all(len(_WORD.findall(line)) == n for line in lines)
+    for states, entries in [halves] if are_rows else [(evens, odds), (odds, evens)]:
+        if len(set(map(answers.names.typed_state, states)) - {None}) == n:
+            in_halves = not text.count("(") == n > 2 and _are_values_and_policy(answers, *halves)
+            if not (in_halves or (states is odds and _are_values_and_policy(answers, evens, odds))):
+                return dict(enumerate(map("\t".join, zip(states, entries)), 1))
+            answers.notes.append("The numbers were read as values and a policy. If some are states, write STATE: X.")
+            break
+    return {}
+
+
+def _are_values_and_policy(answers: Answers, values: Sequence[str], actions: Sequence[str]) -> bool:
+    return all(map(parse_figure, values)) and answers.reads_as_policy(actions, numbers=True, every=True)
+
+
+def _refuse_names(names: TypedNames, cells: Iterable[str]) -> None:
+    if cell := next(filter(names.assigns, cells), None):
+        raise InvalidArgument(f"{quoted(cell)} may hold a name, or a figure.", "Give each on a line, as STATE: ENTRY.")
 
 
 def _parts(answers: Answers, rows: Mapping[int, list[str]], bare: str) -> dict[str, list[list[str]]]:
@@ -172,20 +207,19 @@ def _add_unnamed(answers: Answers, lines: Sequence[str], bare: str) -> None:
     elif state := _bracketed_state(answers.names, lines):
         raise InvalidArgument(f"{quoted(state)} is a state, among entries without names.", "Write STATE = VALUE.")
     elif _are_value_action_lines(answers, rows):
+        _refuse_names(answers.names, words[::2])
         answers.add("values", words[::2])
         answers.add("policy", words[1::2])
         answers.may_repeat_policy = True
     elif len(words) == 2 * n and answers.reads_as_policy(words[n:], numbers=True):
         refuse_miscut(words[:n])
+        _refuse_names(answers.names, words[:n])
         answers.add("values", words[:n])
         answers.add("policy", words[n:])
     else:  # a cell may itself hold commas or spaces
         cuts = [re.split(mark, "\n".join(lines).strip("[]()")) for mark in (r"[;\t\n]", r",\s|\n", r"\s+")]
         cells = next(filter(answers.is_one_for_each, [words, lines, *cuts]), words)
         _add_one_part(answers, cells, bare, is_cut=cells != lines)
-        is_column = bare != "policy" and len(lines) > 1 and all(map(str.isdecimal, lines))
-        if is_column and answers.reads_as_policy(lines, numbers=True, every=True):
-            answers.notes.append("The numbers were read as values. For a policy, give it as policy= (--action).")
 
 
 def _bracketed_state(names: TypedNames, lines: Sequence[str]) -> str | None:
@@ -206,4 +240,5 @@ def _add_one_part(answers: Answers, cells: Sequence[str], bare: str, *, is_cut: 
     if part != "policy" and cells and all(x.fault for x in read_figures(cells[:3])):
         raise InvalidArgument(f"{quoted(cells[0])} is neither a number nor the heading 'state'.", SHAPE)
     refuse_miscut(cells if is_cut and part != "policy" else ())
+    _refuse_names(answers.names, cells if part != "policy" else ())
     answers.add(part, cells)

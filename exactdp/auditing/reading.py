@@ -10,7 +10,7 @@ from typing import Any
 from exactdp.auditing.answers import Answers
 from exactdp.auditing.figures import parse_figure
 from exactdp.auditing.layouts import drawn_map
-from exactdp.auditing.names import ALIASES, PARTS, TypedNames
+from exactdp.auditing.names import ALIASES, FIGURES, PARTS, TypedNames
 from exactdp.auditing.printouts import add_labelled_lines, add_printout
 from exactdp.auditing.statements import statements
 from exactdp.auditing.tables import SHAPE, add_table, find_answer_table, pass_over, stage_number
@@ -111,7 +111,18 @@ def _read(mdp: MDP, cells: Cells, parse: Callable[[str], Any] | None, bare: str,
             _add_document(answers, parse_yaml(_one_to_a_line(answers.names, text)), bare)
         else:
             add_printout(answers, text, bare)
+    if _may_be_policy(answers, text):
+        answers.notes.append("The numbers were read as values. For a policy, give it as policy= (--action).")
     return answers
+
+
+def _may_be_policy(answers: Answers, text: str) -> bool:
+    """Is it only whole numbers that fit as actions too, with no word to say that they are values?"""
+    cells = {s: str(x.given).removesuffix(".") for s, x in answers.values.items()}
+    if not len(answers) == len(cells) > 1 or not all(map(str.isdecimal, cells.values())):
+        return False
+    is_said = any(ALIASES.get(heading(x)) in FIGURES and x not in answers.names for x in re.findall(r"\w+", text))
+    return not is_said and answers.reads_as_policy(cells, numbers=True, every=True)
 
 
 def _unadorned(text: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Container, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import accumulate, islice, pairwise
 from typing import Any
@@ -15,6 +15,7 @@ from exactdp.errors import InvalidArgument, quoted
 _SIGN = re.compile("[-=]>|[=≈:~]")
 _GAP = re.compile(r"(?:[,;\s]|\. |\band |\\q?quad|\\[,; ]){1,20}")
 _BULLET = re.compile(r"^(?:\(?[a-z]\) |\(?[0-9]{1,3}[.)] ?(?=[^\W\d][^=≈:]*[=≈:])|[*•] (?=[^=≈:]*[=≈:]))")
+_DASHED = re.compile(r"(.{1,300}?)\s[-–—]\s+([0-9.][^\s;]{,40})")
 _NAME_LAST = re.compile(r"\s*([-−]?[0-9][0-9.,/%]*) (?:\((.+)\)|(?:in|for|at) (.+)|([^\W\d].*))")
 
 
@@ -132,6 +133,15 @@ def refuse_miscut(cells: Sequence[str]) -> None:
     for figure in read_figures(cells):
         if figure.fault == "unreadable":
             raise InvalidArgument(figure.reason, "Or name each entry, as in STATE=VALUE.")
+
+
+def refuse_dashes(names: TypedNames, lines: Iterable[str]) -> None:
+    """In ``H - 6.5`` the dash may only stand between the two. A terminal state may have it for an action."""
+    for match in filter(None, map(_DASHED.match, lines)):
+        name, figure = match.groups()
+        if (s := _entry(names, name).state) is not None and names.mdp.states[s] in names.mdp.numbered.acting:
+            fix = f"Write {quoted(f'{name} = {figure}')} or {quoted(f'{name} = -{figure}')}."
+            raise InvalidArgument(f"the dash in {quoted(match[0])} may be a minus sign, or not.", fix)
 
 
 def as_assignments(names: TypedNames, text: str, parts: Collection[str]) -> Iterator[str]:

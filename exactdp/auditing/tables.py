@@ -53,7 +53,8 @@ def find_answer_table(names: TypedNames, cells: Cells) -> Table | None:
     """The table under the first row that can only be a header. One of known words comes before any other."""
 
     def is_words(row: Sequence[str]) -> bool:
-        return names.find_state(row[0]) is None and not any(map(parse_figure, row))
+        starts = (" ".join(row[:k]).removesuffix(":") for k in (1, 2, 3))  # spaces may have cut a state's name
+        return all(names.find_state(start) is None for start in starts) and not any(map(parse_figure, row))
 
     def is_known(row: list[str]) -> bool:
         found = [ALIASES.get(heading(cell)) for cell in row]
@@ -61,9 +62,16 @@ def find_answer_table(names: TypedNames, cells: Cells) -> Table | None:
             return heading(row[0]) == "state" or is_words(row) or (set(found) >= {"state", "values"})
         return any(row) and all(part in PARTS or not cell for cell, part in zip(row, found)) and is_words(row)
 
+    def is_move(row: list[str]) -> bool:
+        """``A: B`` is an entry, whose action is to go to B. So is ``A, B``, unless those are all the states."""
+        if row[0][-1:] == ":":
+            return row[0][:-1] in names
+        s = names.find_state(row[0]) if len(row) == 2 and len(set(row)) < len(names.mdp.numbered.acting) else None
+        return s is not None and names.find_action(s, row[1]) is not None
+
     def names_entries(row: list[str]) -> bool:
-        """Its cells after the first are states, or labels. But ``A: B`` is an entry, whose action is to go to B."""
-        cells = [] if row[0][-1:] == ":" and row[0][:-1] in names else list(filter(None, with_whole_labels(row)[1:]))
+        """Its cells after the first are states, or labels."""
+        cells = [] if is_move(row) else list(filter(None, with_whole_labels(row)[1:]))
         are_named = all(names.find_state(x) is not None and not parse_figure(x) for x in cells)
         return bool(cells) and ((are_named and len(set(cells)) == len(cells)) or all(map(names.is_label, cells)))
 

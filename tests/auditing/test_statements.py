@@ -92,7 +92,8 @@ def test_what_is_in_doubt_gets_no_verdict(values, message):
     ("states", "text", "message"),
     [
         ("ABC", "6.5 C 2.5", "'C' is not a number"),
-        ([0, 1, 2], "1 stay,2 stay,0 stay", "'stay,2 stay,0' is not a number"),
+        ([0, 1, 2], "1 stay,2 stay,2 stay", "'stay,2 stay,2' is not a number"),
+        (["x=0", "x=1"], "stay in x=1; stay in x=0", "may hold a name"),
         ([(0, 0), (0, 1), (1, 0)], "4.5 (0, 1) ;", "is a state"),
     ],
 )
@@ -119,3 +120,53 @@ def test_a_title_that_names_states_is_not_passed_over_in_silence():
         parse_answers(ROBOT, "Values for L and H\n33.09\n36.76")
     for text in "H = 99\nV(L) = 33.09", "Value of H is 99\nL 33.09":
         assert "99' " in parse_answers(ROBOT, text).notes[0]
+
+
+def verdicts(mdp, text):
+    return [entry.verdict for entry in audit(mdp, parse_answers(mdp, text), effort=0).entries]
+
+
+def choices(states, actions):
+    """The second action is best in the first state, and the first action elsewhere."""
+    rewards = {s: [1.25, 2.25] if s == states[0] else [3.25, 1.25] for s in states}
+    return MDP({s: {a: (r, {s: 1}) for a, r in zip(actions, rewards[s])} for s in states}, discount=0.5)
+
+
+@pytest.mark.parametrize("states", ["ABC", [0, 1, 2], [1, 2, 3]])
+@pytest.mark.parametrize("form", ["({}, {})", "{} {}", "{1} ({0})", "pi({}) {}"])
+@pytest.mark.parametrize("gap", [", ", "; ", "\n"])
+def test_pairs_with_no_sign_are_judged_by_their_states(states, form, gap):
+    mdp, gap = choices(states, ["stay", "go"]), "\n" if "pi" in form else gap
+    for actions, expected in (["stay", "go", "stay"], "right right right"), (["go", "go", "stay"], "right right wrong"):
+        text = gap.join(form.format(states[k], action) for k, action in zip([2, 0, 1], actions))
+        assert verdicts(mdp, text) == expected.split()
+
+
+@pytest.mark.parametrize(
+    "text", ["2 0 1\n6.5 2.5 4.5", "[(2, 6.5), (0, 2.5), (1, 4.5)]", "6.5 (2); 2.5 (0); 4.5 (1)", "2 6.5, 0 2.5, 1 4.5"]
+)
+def test_numbered_states_beside_values_are_no_values(text):
+    assert verdicts(loops([0, 1, 2]), text) == ["right"] * 3
+
+
+@pytest.mark.parametrize("text", ["H - 36.76\nL - 33.09", "H – 36.76\nL – 33.09", "V(H) - 36.76\nV(L) - 33.09"])
+def test_a_dash_is_not_taken_for_a_minus(text):
+    with pytest.raises(InvalidArgument, match=r"may be a minus sign.* = 36\.76"):
+        parse_answers(ROBOT, text)
+    costly = MDP({"H": {"go": (-2.5, {"T": 1})}, "T": {}}, discount=0.5)
+    assert verdicts(costly, "H -2.5\nT 0") == verdicts(costly, "H go -2.5\nT - 0")[:2] == ["right", "right"]
+
+
+@pytest.mark.parametrize("text", ["A: B\nB: A\nC: A", "B,A\nC,A\nA,B", "C A\nA B\nB A"])
+def test_a_move_to_a_state_is_no_header(text):
+    assert verdicts(choices("ABC", "AB"), text) == ["right"] * 3
+    assert verdicts(choices("BAC", "AB"), "A: A\nB: B\nC: A") == ["right"] * 3
+
+
+@pytest.mark.parametrize(
+    ("text", "is_noted"),
+    [("0: 1\n1: 0\n2: 0", True), ("[(0, 1), (1, 0), (2, 0)]", True), ("0 1 1 0 2 0", True), ("V = [1, 0, 0]", False)],
+)
+def test_whole_numbers_that_may_be_actions_are_said_to_be_read_as_values(text, is_noted):
+    notes = parse_answers(choices([0, 1, 2], [0, 1]), text).notes
+    assert any("read as values" in note for note in notes) == is_noted
