@@ -13,6 +13,7 @@ from exactdp.errors import InvalidArgument, quoted
 from exactdp.formats.sheets import MAX_TITLE_ROWS, Sheet, cut_line
 from exactdp.model.spelling import heading
 
+_NO_ENTRY = re.compile(r"[\s,;]*|\s*#.*|sep=.")
 _WORD = re.compile(r"[^\s,;\[\]()]+")
 _WRAPPERS = re.compile(r"\b(?:[aA]rray|tensor|np\.\w+)\(|,\s*dtype=[\w.]+")
 _VARIABLE = re.compile(r"^(?:\$(?=[\w.]+\r?$)|(?=[A-Za-z]\w* =\r?$))([\w.]+).*", re.MULTILINE)  # in R, and in MATLAB
@@ -26,7 +27,7 @@ _WITH_ACTION = re.compile(r"(.{,300}[0-9])[\s,;]{1,9}\(?(?:\w+: ?)?([^\W\d]\w*)\
 
 
 def _lines(text: str) -> dict[int, str]:
-    return {k: line.strip() for k, line in enumerate(text.splitlines(), 1) if line.strip()[:1] not in ("", "#")}
+    return {k: line.strip() for k, line in enumerate(text.splitlines(), 1) if not _NO_ENTRY.fullmatch(line)}
 
 
 def _cells(names: TypedNames, label: Label, cell: str) -> list[tuple[Label, str]]:
@@ -142,6 +143,7 @@ def _add_named(answers: Answers, lines: Mapping[int, str], bare: str) -> bool:
     names, n = answers.names, len(answers.mdp.states)
     for delimiter in "\t;=,| " if 0 < len(lines) <= n else "":
         rows = [_SIDES.split(x, 1) if delimiter == "=" else cut_line(x, delimiter) for x in lines.values()]
+        rows = _without_empty_columns(rows)
         by_state = {s: cells for name, *cells in rows if (s := names.typed_state(name)) is not None}
         if len(by_state) == len(rows) and any(by_state.values()):
             break
@@ -159,6 +161,14 @@ def _add_named(answers: Answers, lines: Mapping[int, str], bare: str) -> bool:
     _refuse_names(names, columns.get("values", ()))
     add_sheet(answers, Sheet({"state": [row[0] for row in rows], **columns}, list(lines), delimiter))
     return True
+
+
+def _without_empty_columns(rows: list[list[str]]) -> list[list[str]]:
+    """A spreadsheet saves them too."""
+    used = {0} | {k for row in rows for k, cell in enumerate(row) if cell}
+    return (
+        rows if len(used) in (1, max(map(len, rows))) else [[x for k, x in enumerate(row) if k in used] for row in rows]
+    )
 
 
 def _pairs(answers: Answers, lines: Collection[str]) -> dict[int, str]:

@@ -170,3 +170,10 @@ def test_a_move_to_a_state_is_no_header(text):
 def test_whole_numbers_that_may_be_actions_are_said_to_be_read_as_values(text, is_noted):
     notes = parse_answers(choices([0, 1, 2], [0, 1]), text).notes
     assert any("read as values" in note for note in notes) == is_noted
+
+
+@pytest.mark.parametrize(
+    "text", ["L,33.09,\nH,36.76,", "L;;33.09\nH;;36.76", "L,33.09\n,\nH,36.76\n,", "sep=;\nL;33.09\nH;36.76"]
+)
+def test_a_spreadsheet_with_no_header_may_have_empty_rows_and_columns(text):
+    assert verdicts(ROBOT, text) == ["right", "right"]
