@@ -75,7 +75,7 @@ class TypedNames(Names):
 
     def assigns(self, text: str) -> bool:
         """Does it hold what may be a name like order=1, whose end would pass for a figure?"""
-        return any(variable in self._variables for variable in _VARIABLE.findall(text))
+        return bool(self._variables) and not self._variables.isdisjoint(_VARIABLE.findall(text))
 
     def typed_state(self, text: str) -> int | None:
         """A state's number, or None."""

@@ -60,13 +60,16 @@ def _refuse_contradictions(cells: Sequence[tuple[Label, str]]) -> None:
 def add_labelled_lines(answers: Answers, text: str) -> bool:
     """Read lines such as ``V(H) = 36.76``, if that is what the text holds. Those above the first are titles."""
     names = answers.names
-    lines = [entry for line in _lines(text).values() for entry in statements(names, line)]
+    entries = (entry for line in _lines(text).values() for entry in statements(names, line))
+    lines = list(islice(entries, MAX_TITLE_ROWS))  # these tell the form
     pairs = list(map(_label_and_cell, lines))
-    first = next((k for k, line in enumerate(lines[:MAX_TITLE_ROWS]) if _is_marked(pairs[k][0], line)), None)
+    first = next((k for k, line in enumerate(lines) if _is_marked(pairs[k][0], line)), None)
     if first is None or pairs[first][0] in names or not names.label(pairs[first][0]):
         return False
     if any(map(names.is_label, re.split("[,;\t]", pairs[first][1]))):  # it is a header of labels
         return False
+    lines += entries
+    pairs += map(_label_and_cell, lines[len(pairs) :])
     refuse_dashes(names, lines)
     labels = [names.label(name) for name, _ in pairs]
     unread = (x for k, x in enumerate(lines) if not labels[k] and (k > first or is_entry(names, x)))
@@ -142,13 +145,13 @@ def _add_named(answers: Answers, lines: Mapping[int, str], bare: str) -> bool:
     """Read lines of a state and its value, its action or both, if that is what they are."""
     names, n = answers.names, len(answers.mdp.states)
     for delimiter in "\t;=,| " if 0 < len(lines) <= n else "":
-        rows = [_SIDES.split(x, 1) if delimiter == "=" else cut_line(x, delimiter) for x in lines.values()]
-        rows = _without_empty_columns(rows)
-        by_state = {s: cells for name, *cells in rows if (s := names.typed_state(name)) is not None}
-        if len(by_state) == len(rows) and any(by_state.values()):
+        named = _rows_by_state(names, lines.values(), delimiter)
+        if any(len(row) > 1 for row in named.values()):
             break
     else:
         return False
+    rows = _without_empty_columns(list(named.values()))
+    by_state = {s: row[1:] for s, row in zip(named, rows)}
     words = _WORD.findall(" ".join(lines.values()))
     if all(map(parse_figure, words)) and len(words) in (n, 2 * n):  # the names may be values too
         if n == 1 or {row[0] for row in rows} != set(map(str, answers.mdp.states)):
@@ -163,12 +166,21 @@ def _add_named(answers: Answers, lines: Mapping[int, str], bare: str) -> bool:
     return True
 
 
+def _rows_by_state(names: TypedNames, lines: Iterable[str], delimiter: str) -> dict[int, list[str]]:
+    """Each line's cells, if each begins with a state of its own."""
+    rows: dict[int, list[str]] = {}
+    for line in lines:
+        row = _SIDES.split(line, 1) if delimiter == "=" else cut_line(line, delimiter)
+        if (s := names.typed_state(row[0])) is None or s in rows:
+            return {}
+        rows[s] = row
+    return rows
+
+
 def _without_empty_columns(rows: list[list[str]]) -> list[list[str]]:
     """A spreadsheet saves them too."""
     used = {0} | {k for row in rows for k, cell in enumerate(row) if cell}
-    return (
-        rows if len(used) in (1, max(map(len, rows))) else [[x for k, x in enumerate(row) if k in used] for row in rows]
-    )
+    return [[cell for k, cell in enumerate(row) if k in used] for row in rows] if len(used) > 1 else rows
 
 
 def _pairs(answers: Answers, lines: Collection[str]) -> dict[int, str]:
@@ -249,6 +261,7 @@ def _add_one_part(answers: Answers, cells: Sequence[str], bare: str, *, is_cut: 
     part = "policy" if answers.reads_as_policy(cells) else bare
     if part != "policy" and cells and all(x.fault for x in read_figures(cells[:3])):
         raise InvalidArgument(f"{quoted(cells[0])} is neither a number nor the heading 'state'.", SHAPE)
-    refuse_miscut(cells if is_cut and part != "policy" else ())
-    _refuse_names(answers.names, cells if part != "policy" else ())
+    if part != "policy":
+        refuse_miscut(cells if is_cut else ())
+        _refuse_names(answers.names, cells)
     answers.add(part, cells)

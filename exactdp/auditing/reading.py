@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -118,8 +119,9 @@ def _read(mdp: MDP, cells: Cells, parse: Callable[[str], Any] | None, bare: str,
 
 def _may_be_policy(answers: Answers, text: str) -> bool:
     """Is it only whole numbers that fit as actions too, with no word to say that they are values?"""
-    cells = {s: str(x.given).removesuffix(".") for s, x in answers.values.items()}
-    if not len(answers) == len(cells) > 1 or not all(map(str.isdecimal, cells.values())):
+    typed = (str(x.given).removesuffix(".") for x in answers.values.values())
+    cells = dict(zip(answers.values, takewhile(str.isdecimal, typed)))
+    if not len(answers) == len(cells) > 1:
         return False
     is_said = any(ALIASES.get(heading(x)) in FIGURES and x not in answers.names for x in re.findall(r"\w+", text))
     return not is_said and answers.reads_as_policy(cells, numbers=True, every=True)

@@ -15,7 +15,7 @@ from exactdp.errors import InvalidArgument, quoted
 _SIGN = re.compile("[-=]>|[=≈:~]")
 _GAP = re.compile(r"(?:[,;\s]|\. |\band |\\q?quad|\\[,; ]){1,20}")
 _BULLET = re.compile(r"^(?:\(?[a-z]\) |\(?[0-9]{1,3}[.)] ?(?=[^\W\d][^=≈:]*[=≈:])|[*•] (?=[^=≈:]*[=≈:]))")
-_DASHED = re.compile(r"(.{1,300}?)\s[-–—]\s+([0-9.][^\s;]{,40})")
+_DASHED = re.compile(rf"(.{{1,{MAX_LABEL}}}?)\s[-–—]\s+([0-9.][^\s;]{{,40}})")
 _NAME_LAST = re.compile(r"\s*([-−]?[0-9][0-9.,/%]*) (?:\((.+)\)|(?:in|for|at) (.+)|([^\W\d].*))")
 
 
@@ -78,17 +78,23 @@ def _named(cell: str, is_known: Callable[[str], bool]) -> tuple[str, str]:
     return cuts[0] if is_name else ("", cell)
 
 
+def _stated(names: TypedNames, text: str) -> tuple[str, Label, str]:
+    """A statement's name, the entry that this names, and the rest."""
+    name, cell = _named(text, partial(_names_a_state, names))
+    return name, _entry(names, name), cell
+
+
 def is_entry(names: TypedNames, text: str) -> bool:
     """Does it give something under a state's name, or under a label?"""
-    name, cell = _named(text, partial(_names_a_state, names))
-    return bool(cell) and _names_a_state(names, name)
+    _, label, cell = _stated(names, text)
+    return bool(cell) and label.state is not None
 
 
 def own_statement(names: TypedNames, label: Label, cell: Any) -> Any:
     """Of a cell that states several entries, the last statement about this one."""
     if isinstance(cell, str) and _SIGN.search(cell) and len(parts := list(statements(names, cell))) > 1:
         for part in reversed(parts):
-            own = _entry(names, _named(part, partial(_names_a_state, names))[0])
+            _, own, _ = _stated(names, part)
             if label == own._replace(part=own.part or label.part, stage=own.stage or label.stage):
                 return part
     return cell
@@ -146,10 +152,8 @@ def refuse_dashes(names: TypedNames, lines: Iterable[str]) -> None:
 
 def as_assignments(names: TypedNames, text: str, parts: Collection[str]) -> Iterator[str]:
     """A command line's statements, as ``STATE=X`` or ``STATE,ACTION=X``. A label must be for one of ``parts``."""
-    is_known = partial(_names_a_state, names)
     for statement in statements(names, _unwrapped(text)):
-        name, cell = _named(statement, is_known)
-        part, stage, s, a = _entry(names, name)
+        name, (part, stage, s, a), cell = _stated(names, statement)
         if name and s is not None and stage is None and part in ("", *parts):
             action = "" if a is None else f",{names.mdp.numbered.action_names[s][a]}"
             yield f"{names.mdp.states[s]}{action}={cell}"
